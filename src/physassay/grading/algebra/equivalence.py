@@ -1,0 +1,301 @@
+"""Compares two scalar expressions over their domain."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from flint import acb, acb_mat, arb, ctx, fmpq
+
+from physassay.grading.algebra import generic, ratios
+from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, literal, log2
+from physassay.grading.algebra.calculus import BINDERS
+from physassay.grading.algebra.evaluator import Evaluator, Point, simple_fraction
+from physassay.grading.algebra.points import Domain, Sampler
+from physassay.values.tree import LEAVES, MINUS_ONE, Tree, heads, walk
+
+Finding = tuple[str, str]  # correct, wrong or undecided; and why
+
+_BASE_BITS = 160
+_NUMERICAL_BITS = 64  # what a quadrature or an extrapolation must reach
+_USUAL_SPREAD, _WIDEST_SPREAD = 1500, 100_000
+
+
+class At(Enum):
+    """What one point shows."""
+
+    AGREE = auto()
+    AGREE_SO_FAR = auto()  # but a term is too small to have shown
+    DIFFER = auto()
+    ANSWER_UNDEFINED = auto()
+    GOLD_UNDEFINED = auto()
+    UNRESOLVED = auto()
+
+
+def compare(
+    gold: Tree, answer: Tree, domains: dict[str, Any], tolerance: list[Tree] | None, numbers: bool
+) -> Finding:
+    """`tolerance` is rtol and atol, or None for exact equality. `numbers` takes digits as typed."""
+    if "Equality" in (gold[0], answer[0]) or "Unequality" in (gold[0], answer[0]):
+        return _equations(gold, answer, domains, tolerance)
+    if tolerance is None and not numbers:
+        gold, answer = _without_floats(gold), _without_floats(answer)
+    try:
+        return _Comparison(gold, answer, domains, tolerance, not numbers).decide()
+    except Unsupported as error:
+        return "undecided", f"the grader cannot evaluate {error}"
+    except Unresolved:
+        return "undecided", "the expression has too many breakpoints"
+
+
+def _equations(gold: Tree, answer: Tree, domains: Any, tolerance: list[Tree] | None) -> Finding:
+    """An equation fails almost everywhere, so its sides are compared, not its truth."""
+    if gold[0] != answer[0]:
+        return "wrong", "only one of the answer and the gold is an equation"
+    sides = ["Add", gold[1], ["Mul", MINUS_ONE, gold[2]]]
+    for left, right in (answer[1:], answer[:0:-1]):
+        moved = ["Add", left, ["Mul", MINUS_ONE, right]]
+        if compare(sides, moved, domains, tolerance, False)[0] == "correct":
+            return "correct", "the same equation"
+    if gold[1] == answer[1] and gold[1][0] == "Symbol" and gold[1] not in walk(answer[2]):
+        return compare(gold[2], answer[2], domains, tolerance, False)
+    return "undecided", "the equations differ in form"
+
+
+def _without_floats(tree: Tree) -> Tree:
+    if tree[0] == "Float":
+        value = simple_fraction(tree)
+        return ["Rational", str(literal(tree) if value is None else value)]
+    return tree if tree[0] in LEAVES else [tree[0], *map(_without_floats, tree[1:])]
+
+
+def _free_symbols(tree: Tree) -> set[str]:
+    if tree[0] in LEAVES:
+        return {tree[1]} if tree[0] == "Symbol" else set()
+    if tree[0] in BINDERS and all(len(limit) == 4 for limit in tree[2:]):
+        free = _free_symbols(tree[1])
+        for _, variable, *ends in tree[2:]:
+            free = free - {variable[1]} | _free_symbols(["List", *ends])
+        return free
+    return set().union(*map(_free_symbols, tree[1:]))
+
+
+def _counters(tree: Tree) -> set[str]:
+    """Symbols that are the limit of a sum or a product, which makes sense for counts only."""
+    limits = [limit for n in walk(tree) if n[0] in ("Sum", "Product") for limit in n[2:]]
+    ends = [end for limit in limits for end in limit[2:] if not heads(end) & {"floor", "ceiling"}]
+    return _free_symbols(["List", *ends])
+
+
+@dataclass
+class _Values:
+    gold: list[Any]
+    answer: list[Any]
+    at: Evaluator
+
+
+class _Comparison:
+    def __init__(
+        self, gold: Tree, answer: Tree, domains: Any, tolerance: list[Tree] | None, rounding: bool
+    ) -> None:
+        self.gold, self.answer, self.rounding = gold, answer, rounding
+        self.tolerance = [literal(leaf) for leaf in tolerance] if tolerance else None
+        both = ["List", gold, answer]
+        self.domains = {n: Domain.read(domains.get(n, {})) for n in sorted(_free_symbols(both))}
+        for name in _counters(gold) & self.domains.keys():
+            if not self.domains[name].integer:
+                self.domains[name] = Domain.read({"assumptions": ["integer", "positive"]})
+        # The points depend on the answer, so it cannot have been built to fit them.
+        self.seed = hashlib.sha256(repr(both).encode()).hexdigest()
+        literals = [literal(n) for n in walk(both) if n[0] in ("Rational", "Float")]
+        self.bits = _BASE_BITS + 2 * max((x.height_bits() for x in literals), default=0)
+        self.costly = any(
+            node[0] == "Integral" or (node[0] in BINDERS and ["Const", "oo"] in walk(node))
+            for node in walk(both)
+        )
+        self.guessed = False
+        self.shown: str | tuple[Any, ...] = ""  # a remark, or the values last compared
+
+    def decide(self) -> Finding:
+        identical = ratios.identical(self.gold, self.answer, list(self.domains))
+        if identical:
+            return "correct", "identical in exact arithmetic"
+        finding = self._by_points()
+        if identical is False and not self.tolerance and finding[0] != "wrong":
+            return "wrong", "the rational functions differ"
+        if finding[0] == "wrong" and self.guessed:
+            return "undecided", "it holds a function that the grader cannot evaluate"
+        return finding
+
+    def _by_points(self) -> Finding:
+        sampler, trees = Sampler(self.domains, self.seed, self.costly), [self.gold, self.answer]
+        blur = max(self.tolerance[0] * 4, fmpq(1, 1 << 40)) if self.tolerance else None
+        groups = {
+            "moderate": sampler.moderate(),
+            "whole": sampler.whole(),
+            "breakpoints": sampler.beside_breakpoints(trees, blur),
+            "far": sampler.far(trees),
+        }
+        results: list[tuple[str, Point, At]] = []
+        for group, points in groups.items():
+            for point in points:
+                result = self._at(point, len(results), _USUAL_SPREAD, patient=group != "far")
+                if result is At.ANSWER_UNDEFINED:
+                    result = self._in_the_limit(point, len(results))
+                if result is At.DIFFER:
+                    return "wrong", self._counterexample(point)
+                results.append((group, point, result))
+        return self._weigh(results)
+
+    def _weigh(self, results: list[tuple[str, Point, At]]) -> Finding:
+        """No point differs. Say whether enough of them were settled to call that equality."""
+        near = [r for group, _, r in results if group != "far" and r is not At.GOLD_UNDEFINED]
+        unresolved = near.count(At.UNRESOLVED)
+        # With floats an unsettled point is one that agrees to within their rounding.
+        if not near or unresolved > len(near) * (0.5 if self.tolerance and self.rounding else 0.1):
+            return "undecided", f"{unresolved} of {len(near)} points could not be evaluated"
+        if At.AGREE not in near:
+            point = next(p for _, p, result in results if result is At.AGREE_SO_FAR)
+            result = self._at(point, 0, _WIDEST_SPREAD, patient=True)
+            if result is At.DIFFER:
+                return "wrong", self._counterexample(point)
+            if result is not At.AGREE:
+                return "undecided", "a term is too small to be checked"
+        agreed = sum(result in (At.AGREE, At.AGREE_SO_FAR) for _, _, result in results)
+        how = "within tolerance" if self.tolerance else "equal"
+        return "correct", f"{how} at {agreed} points" if self.domains else how
+
+    def _at(self, point: Point, index: int, widest: int, patient: bool) -> At:
+        """Raise the precision until the point is settled."""
+        precision, last_width, result = self.bits + 64, None, At.UNRESOLVED
+        for _ in range(5 if patient else 3):
+            with ctx.workprec(precision):
+                values = self._values(point, index)
+                if isinstance(values, At):
+                    result, precision = values, 2 * precision
+                    if result is At.UNRESOLVED and not self.costly:
+                        continue
+                    return result
+                result, accuracy, width = self._judge(values)
+            if result is not At.UNRESOLVED:
+                return result
+            at = values.at
+            needed = _NUMERICAL_BITS if at.numerical else self.bits
+            if accuracy is None:
+                # Both are zero so far. If that is so, more digits narrow the ball in step.
+                narrowed = last_width is not None and width < last_width - self.bits // 2
+                accuracy, last_width = (precision - 64 if narrowed else 0), width
+            if accuracy >= needed + at.spread:
+                return At.AGREE
+            if accuracy >= needed and (at.spread > widest or at.numerical):
+                return At.AGREE_SO_FAR
+            if at.numerical:
+                break
+            precision = max(2 * precision, needed + min(at.spread, widest) + 128)
+        return result
+
+    def _values(self, point: Point, index: int) -> _Values | At:
+        at = Evaluator(point, f"{self.seed} {index}", self.rounding)
+        values = []
+        for tree, undefined in ((self.gold, At.GOLD_UNDEFINED), (self.answer, At.ANSWER_UNDEFINED)):
+            try:
+                values.append(at(tree))
+            except Undefined:
+                self.shown = "the answer is undefined"
+                return undefined
+            except Unresolved:
+                return At.UNRESOLVED
+            finally:
+                self.guessed |= at.guessed
+        matrix = next((v for v in values if isinstance(v, acb_mat)), None)
+        if matrix is None:
+            return _Values([values[0]], [values[1]], at)
+        gold, answer = (v if isinstance(v, acb_mat) else v * _unit_like(matrix) for v in values)
+        if (gold.nrows(), gold.ncols()) != (answer.nrows(), answer.ncols()):
+            self.shown = "the operators have different shapes"
+            return At.DIFFER
+        return _Values(gold.entries(), answer.entries(), at)
+
+    def _judge(self, values: _Values) -> tuple[At, int | None, int]:
+        """Return what is proved, the bits of agreement (None about zero) and the ball's width."""
+        settled, width, size = True, arb(0), arb(0)
+        for gold, answer in zip(values.gold, values.answer, strict=True):
+            self.shown = gold, answer
+            if not isinstance(gold, acb) or not isinstance(answer, acb):
+                return (At.AGREE if gold is answer else At.DIFFER), 0, 0
+            if not gold.is_finite() or not answer.is_finite():
+                return self._not_finite(gold, answer), 0, 0
+            gap = abs(answer - gold)
+            allowed = self.tolerance[1] + self.tolerance[0] * abs(gold) if self.tolerance else 0
+            if gap > allowed:
+                self.shown = gold, answer, acb(gap)
+                return At.DIFFER, 0, 0
+            settled &= bool(gap <= allowed)
+            width, size = width.max(gap.abs_upper()), size.max(gold.abs_lower())
+        if settled:
+            return At.AGREE, 0, 0
+        return At.UNRESOLVED, None if size.is_zero() else log2(size) - log2(width), log2(width)
+
+    def _not_finite(self, gold: acb, answer: acb) -> At:
+        infinite = [
+            v.is_exact() and not v.is_finite() and not v.real.is_nan() for v in (gold, answer)
+        ]
+        if all(infinite):
+            return At.AGREE if (gold.real > 0) == (answer.real > 0) else At.DIFFER
+        if any(infinite) and (gold.is_finite() or answer.is_finite()):
+            return At.DIFFER
+        counted = any(domain.integer for domain in self.domains.values())
+        # At whole numbers this is a pole, such as 1/sin(πn), once many digits have not helped.
+        if counted and ctx.prec > 8 * self.bits:
+            return At.ANSWER_UNDEFINED if gold.is_finite() else At.GOLD_UNDEFINED
+        return At.UNRESOLVED
+
+    def _in_the_limit(self, point: Point, index: int) -> At:
+        """An answer such as sin(πn)/n may be 0/0 at a point and still tend to the gold there."""
+        nudged = {
+            name: (x + fmpq(2 + i, 1 << 200), y) for i, (name, (x, y)) in enumerate(point.items())
+        }
+        with ctx.workprec(self.bits + 2000):
+            try:
+                gold = Evaluator(point, f"{self.seed} {index}")(self.gold)
+                answer = Evaluator(nudged, f"{self.seed} {index}")(self.answer)
+            except (Undefined, Unresolved):
+                return At.DIFFER
+            if not (isinstance(gold, acb) and isinstance(answer, acb) and answer.is_finite()):
+                return At.UNRESOLVED
+            allowed = abs(gold) * (self.tolerance[0] if self.tolerance else 0)
+            close = abs(answer - gold) < allowed + arb(2) ** -150 * (abs(gold) or 1)
+        self.shown = "the answer is undefined"
+        return At.AGREE_SO_FAR if close else At.DIFFER
+
+    def _counterexample(self, point: Point) -> str:
+        with ctx.workprec(128):
+            where = ", ".join(f"{name} = {_show(acb(*value))}" for name, value in point.items())
+        shown = self.shown
+        if not isinstance(shown, str):
+            gold, answer, *gap = map(_show, shown)
+            shown = ", a difference of ".join([f"the gold is {gold} and the answer {answer}", *gap])
+        return f"at {where} {shown}" if where else shown
+
+
+def _unit_like(matrix: acb_mat) -> acb_mat:
+    rows, columns = matrix.nrows(), matrix.ncols()
+    return (
+        generic.identity(rows) if rows == columns else acb_mat(rows, columns, [1] * rows * columns)
+    )
+
+
+def _show(value: Any) -> str:
+    if not isinstance(value, acb):
+        return str(value)
+    parts = []
+    for part in (value.real, value.imag):
+        if part.is_finite() and not part.contains(0) and abs(log2(part)) > 1000:
+            parts.append(
+                "beyond 2^±1000" if abs(log2(part)) > 1 << 30 else part.str(12, radius=False)
+            )
+        else:
+            parts.append(
+                f"{0 if part.contains(0) and part.is_finite() else float(part.mid()):.12g}"
+            )
+    return parts[0] if parts[1] == "0" else f"{parts[0]} + {parts[1]}i".replace("+ -", "- ")

@@ -1,0 +1,95 @@
+"""Grades a JSON Lines file of cases, each with its own gold."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from physassay.files import read_text
+from physassay.grading.grader import MAX_REPLY, Grader
+from physassay.grading.pool import NUMBER_WORK, spread
+from physassay.grading.verdict import Verdict
+from physassay.sandbox import Limits
+
+MAX_LINE = 8 * MAX_REPLY
+_OPTIONS = ("kind", "rtol", "atol", "tests", "alternatives", "traps", "unit")
+
+
+@dataclass(frozen=True)
+class Graded:
+    line: int
+    id: Any
+    verdict: Verdict | None  # None if the line is malformed
+    error: str = ""
+
+
+def grade_file(path: Path, cores: int, limits: Limits) -> Iterator[Graded]:
+    rows: list[tuple[int, Any, str, str]] = []
+    distinct: dict[str, float] = {}
+    # Not splitlines(), which also breaks at characters that JSON allows inside a string.
+    for number, line in enumerate(read_text(path, limit=None).split("\n"), 1):
+        if line.strip():
+            identity, case, error = _read(line)
+            key = "" if error else json.dumps(case, sort_keys=True)
+            rows.append((number, identity, key, error))
+            if key:
+                distinct[key] = NUMBER_WORK if case.get("kind", "number") == "number" else 1
+    results = spread(_grade, list(distinct), sum(distinct.values()), cores, limits)
+    known: dict[str, Verdict | str] = {}
+    for number, identity, key, error in rows:
+        if key and key not in known:
+            known[key] = next(results)
+        result = known.get(key, error)
+        if isinstance(result, str):
+            yield Graded(number, identity, None, result)
+        else:
+            yield Graded(number, identity, result)
+    next(results, None)  # lets the pool close
+
+
+class _Typed(float):
+    """A JSON number that remembers its digits, which may be more than a float holds."""
+
+    text: str
+
+    def __new__(cls, text: str) -> "_Typed":
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+
+def _as_typed(value: Any) -> Any:
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_as_typed, value)) + "]"
+    return value.text if isinstance(value, _Typed) else str(value)
+
+
+def _read(line: str) -> tuple[Any, dict[str, Any], str]:
+    if len(line) > MAX_LINE:
+        return None, {}, f"the line is longer than {MAX_LINE} characters"
+    try:
+        record = json.loads(line, parse_float=_Typed)
+        if not isinstance(record, dict):
+            return None, {}, "the line is not a JSON object"
+        if missing := [key for key in ("id", "gold", "response") if key not in record]:
+            return record.get("id"), {}, f"the case has no {' and no '.join(missing)}"
+        case = {key: record[key] for key in _OPTIONS if record.get(key) is not None}
+        for key in {"rtol", "atol"} & case.keys():
+            case[key] = _as_typed(case[key])
+        reply = "" if record["response"] is None else _as_typed(record["response"])
+        return record["id"], case | {"gold": _as_typed(record["gold"]), "reply": reply}, ""
+    except json.JSONDecodeError as error:
+        return None, {}, f"not valid JSON ({error.msg} at column {error.colno})"
+    except (RecursionError, ValueError):
+        return None, {}, "the JSON is nested too deeply, or has a number that needs quotes"
+
+
+def _grade(grader: Grader, key: str) -> Verdict | str:
+    case = json.loads(key)
+    reply = case.pop("reply")
+    try:
+        question = grader.question(**case)
+    except (ValueError, TypeError, AttributeError) as error:
+        return str(error)
+    return grader.grade(reply, question)

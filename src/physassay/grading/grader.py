@@ -1,0 +1,198 @@
+"""The grader: one reply and one question in, one verdict out."""
+
+import contextlib
+import dataclasses
+import functools
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from physassay.grading import code, numbers
+from physassay.grading.bounded import BoundedWorker
+from physassay.grading.matching import Matcher
+from physassay.grading.number_syntax import parse_number
+from physassay.grading.question import Kind, Question, tolerance
+from physassay.grading.verdict import Verdict
+from physassay.sandbox import Job, Limits, Result, Sandbox
+from physassay.values.encode import encode
+from physassay.values.render import brief
+from physassay.values.tree import LimitError, Tree, heads, is_finite
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+MAX_REPLY = 1_000_000  # characters
+_ANSWER_WIDTH = 2_000
+
+
+class Grader:
+    """Grades answers one at a time. Its helper processes start when first needed.
+
+    It is not thread-safe: give each thread or process its own.
+    """
+
+    def __init__(self, limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
+        self._sandbox = Sandbox(self.limits)
+        self._unconfined = Sandbox(self.limits, backend="off")
+        self._worker = BoundedWorker()
+        self._gold_value = functools.lru_cache(256)(self._run_gold)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for helper in (self._sandbox, self._unconfined, self._worker):
+            helper.close()
+
+    def question(
+        self,
+        gold: Any,
+        kind: Kind = "number",
+        *,
+        rtol: Any = 0,
+        atol: Any = 0,
+        tests: Sequence[Sequence[Any]] | None = None,
+        alternatives: Sequence[Any] = (),
+        traps: Mapping[str, Any] | None = None,
+        unit: str = "",
+        comparison: "str | Path" = "",
+    ) -> Question:
+        """Prepare a question. Raises ValueError if the gold or a tolerance cannot be used.
+
+        For `number`, a gold is a number, nested lists, or either as text. For the other kinds it
+        is Python source that defines `answer`. Alternatives and traps are written the same way.
+        """
+        if kind not in ("number", "expression", "function"):
+            raise ValueError(f"kind is {kind!r}, not number, expression or function")
+        if kind == "function" and not tests:
+            raise ValueError("a function needs tests: a list of argument lists")
+        preamble, arguments, domains = "", list[str](), dict[str, Any]()
+        inputs = [list(test) for test in tests] if tests and kind == "function" else None
+        if kind != "number":
+            try:
+                preamble, arguments = code.interface(gold, symbolic=kind == "expression")
+            except SyntaxError as error:
+                raise ValueError(f"the gold is not valid Python ({error})") from None
+
+        def read(given: Any) -> Tree:
+            if kind == "number":
+                tree = parse_number(given) if isinstance(given, str) else encode(given)
+                if not is_finite(tree) or heads(tree) & {"Object", "Str"}:
+                    raise ValueError("the gold is not a finite number or a list of them")
+                return tree
+            result = self._gold_value(json.dumps(vars(Job(given, preamble, arguments, inputs))))
+            if result.status != "ok" or "Object" in heads(result.value):
+                raise ValueError(
+                    f"the gold gives no value: {result.message or brief(result.value)}"
+                )
+            for name, words in result.assumptions.items():
+                domains.setdefault(name, {"assumptions": words})
+            return result.value
+
+        return Question(
+            kind=kind,
+            gold=read(gold),
+            rtol=tolerance(rtol),
+            atol=tolerance(atol),
+            alternatives=[read(other) for other in alternatives],
+            traps={name: read(value) for name, value in (traps or {}).items()},
+            unit=unit,
+            preamble=preamble,
+            arguments=arguments,
+            tests=inputs,
+            domains=domains,
+            comparison=str(comparison),
+        )
+
+    def grade(self, reply: str, question: Question, trusted: bool = False) -> Verdict:
+        """Grade a reply. Only code that the workflow wrote itself may be `trusted`."""
+        if len(reply) > MAX_REPLY:
+            return Verdict("wrong", f"the reply is longer than {MAX_REPLY} characters")
+        if question.kind == "number":
+            reading = numbers.read(reply, listed=question.gold[0] in ("List", "Matrix"))
+            value = numbers.value(reading) if reading.forms else None
+            if value and question.comparison and not reading.rivals:
+                return self.compare(value, question)
+            matcher = Matcher(question, self._worker)
+            return self._against(
+                lambda gold: numbers.judge(reading, gold, matcher), value, question
+            )
+        try:
+            source = code.extract(reply)
+            if source is None:
+                return Verdict("no_answer", "the reply has no code that defines answer")
+            code.refuse_towers(source)
+        except LimitError as error:
+            return Verdict("wrong", str(error))
+        job = Job(source, question.preamble, question.arguments, question.tests)
+        result = self._run(job, trusted)
+        if result.status != "ok":
+            return Verdict("timeout" if result.status == "timeout" else "wrong", result.message)
+        if ["Object", "ellipsis"] in (result.value, *result.value[1:]):
+            return Verdict("no_answer", "the template's placeholder is returned")
+        question = _with_units(question, result)
+        verdict = self.compare(result.value, question)
+        if verdict.outcome == "undecided" and heads(result.value) & {"Sum", "Product", "Integral"}:
+            # Where quadrature or extrapolation fails, SymPy may know the closed form.
+            closed = self._run(dataclasses.replace(job, evaluate=True), trusted)
+            if closed.status == "ok" and closed.value != result.value:
+                return self.compare(closed.value, question)
+        return verdict
+
+    def compare(self, value: Tree, question: Question) -> Verdict:
+        """Grade a value that is already a tree."""
+        matcher = Matcher(question, self._worker)
+
+        def against(gold: Tree) -> Verdict:
+            if not question.comparison:
+                return matcher.match(gold, value, *question.tolerances())
+            return self._worker.ask(
+                program=question.comparison, gold=gold, answer=value, parameters=question.parameters
+            )
+
+        return self._against(against, value, question)
+
+    def _against(
+        self, judge: Callable[[Tree], Verdict], value: Tree | None, question: Question
+    ) -> Verdict:
+        self._worker.cpu_left = self.limits.cpu_seconds
+        verdict = judge(question.gold)
+        for alternative in question.alternatives:
+            if not verdict and (other := judge(alternative)).verdict != "wrong":
+                verdict = other
+        if value is None:
+            return verdict
+        trap = ""
+        if verdict.outcome == "wrong":
+            for name, trapped in question.traps.items():
+                # A trap of another shape does not fit the tolerances, and so cannot match.
+                with contextlib.suppress(IndexError, AssertionError):
+                    trap = trap or (name if judge(trapped) else "")
+        return Verdict(verdict.outcome, verdict.reason, _shown(value), trap)
+
+    def _run(self, job: Job, trusted: bool) -> Result:
+        return (self._unconfined if trusted else self._sandbox).run(job)
+
+    def _run_gold(self, job: str) -> Result:
+        return self._sandbox.run(Job(**json.loads(job)))
+
+
+def _shown(value: Tree) -> str:
+    try:
+        return brief(value, _ANSWER_WIDTH)
+    except (ValueError, IndexError, TypeError):
+        return "(malformed)"
+
+
+def _with_units(question: Question, result: Result) -> Question:
+    """A base dimension that only the answer has is positive. Its other claims are ignored."""
+    units = {
+        name: {"assumptions": ["real", "positive"]}
+        for name in result.assumptions
+        if name.startswith("<") and name not in question.domains
+    }
+    return dataclasses.replace(question, domains=question.domains | units) if units else question

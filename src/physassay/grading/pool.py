@@ -1,0 +1,52 @@
+"""Spreads grading over the cores, with one grader in each process."""
+
+import functools
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import TypeVar
+
+from physassay.grading.grader import Grader
+from physassay.sandbox import Limits
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+# A process needs about a second to warm its sandbox, which is the cost of this much work.
+_WORK_PER_PROCESS = 20
+NUMBER_WORK = 0.01  # of one task, where running code is 1
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spread(
+    function: Callable[[Grader, Task], Answer],
+    tasks: Sequence[Task],
+    work: float,
+    cores: int,
+    limits: Limits,
+) -> Iterator[Answer]:
+    """Yield function(grader, task) for each task, in order."""
+    processes = min(cores, available_cores(), int(work / _WORK_PER_PROCESS))
+    if processes <= 1:
+        with Grader(limits) as grader:
+            yield from (function(grader, task) for task in tasks)
+        return
+    chunk = max(1, min(int(4 * len(tasks) / work), len(tasks) // (4 * processes)))
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
+        try:
+            yield from pool.map(functools.partial(_run, function, limits), tasks, chunksize=chunk)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@functools.cache
+def _grader(limits: Limits) -> Grader:
+    return Grader(limits)
+
+
+def _run(function: Callable[[Grader, Task], Answer], limits: Limits, task: Task) -> Answer:
+    return function(_grader(limits), task)

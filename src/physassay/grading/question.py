@@ -1,0 +1,78 @@
+"""All that the grader needs to know about one question."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, Union
+
+from physassay.grading.number_syntax import parse_number
+from physassay.values.exact import NotExact, exact
+from physassay.values.tree import Tree, fraction
+
+Kind = Literal["number", "expression", "function"]
+Tolerance = Union[Fraction, list["Tolerance"]]  # noqa: UP007
+
+
+@dataclass(frozen=True)
+class Question:
+    """Build one with `Grader.question`. Values are trees."""
+
+    kind: Kind
+    gold: Tree  # for a function, the list of its results on `tests`
+    rtol: Tolerance = Fraction(0)
+    atol: Tolerance = Fraction(0)
+    alternatives: list[Tree] = field(default_factory=list)
+    traps: dict[str, Tree] = field(default_factory=dict)
+    unit: str = ""
+    preamble: str = ""  # the template's imports and symbols, which the answer may rely on
+    arguments: list[str] = field(default_factory=list)
+    tests: list[list[Any]] | None = None
+    domains: dict[str, dict[str, Any]] = field(default_factory=dict)
+    comparison: str = ""  # the path of a file that defines compare(answer, gold, parameters)
+    parameters: dict[str, Tree] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("rtol", "atol"):
+            tolerance = getattr(self, name)
+            if isinstance(tolerance, list):
+                # A function's tolerance describes one result, and applies to every test.
+                if self.kind == "function" and not all(
+                    _fits(tolerance, result) for result in self.gold[1:]
+                ):
+                    raise ValueError(f"{name} does not have the shape of the gold's results")
+                if self.kind != "function" and not all(
+                    _fits(tolerance, gold) for gold in (self.gold, *self.alternatives)
+                ):
+                    raise ValueError(f"{name} does not have the shape of the gold")
+
+    def tolerances(self) -> list[Tolerance]:
+        """rtol and atol in the shape of `gold`."""
+        repeat = len(self.gold) - 1 if self.kind == "function" else 0
+        return [
+            [t] * repeat if repeat and isinstance(t, list) else t for t in (self.rtol, self.atol)
+        ]
+
+
+def tolerance(value: Any) -> Tolerance:
+    """Read a tolerance from a number, a string or nested lists of them, with no rounding."""
+    if isinstance(value, list | tuple):
+        return [tolerance(item) for item in value]
+    return _read(parse_number(str(value)))
+
+
+def _read(tree: Tree) -> Tolerance:
+    if tree[0] == "List":
+        return [_read(item) for item in tree[1:]]
+    try:
+        real, imaginary = (fraction(tree), Fraction(0)) if tree[0] == "Float" else exact(tree)
+    except NotExact:
+        raise ValueError("a tolerance must be a decimal or a fraction") from None
+    if real < 0 or imaginary:
+        raise ValueError("a tolerance cannot be negative or complex")
+    return real
+
+
+def _fits(tolerance: Tolerance, gold: Tree) -> bool:
+    if not isinstance(tolerance, list):
+        return True
+    same = gold[0] in ("List", "Matrix") and len(gold) - 1 == len(tolerance)
+    return same and all(map(_fits, tolerance, gold[1:]))

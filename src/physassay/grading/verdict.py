@@ -1,0 +1,34 @@
+"""What grading concludes."""
+
+from typing import Literal, NamedTuple, get_args
+
+Outcome = Literal[
+    "correct",
+    "wrong",
+    "no_answer",
+    "truncated",
+    "refused",
+    "timeout",
+    "undecided",
+    "provider_error",
+]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    reason: str
+    answer: str = ""  # the value that was read, as text
+    trap: str = ""  # the trap that a wrong answer matches
+
+    @property
+    def verdict(self) -> str:
+        """`correct`, `undecided`, or `wrong` for every kind of miss."""
+        return self.outcome if self.outcome in ("correct", "undecided") else "wrong"
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome == "correct"
+
+    def __bool__(self) -> bool:
+        return self.correct

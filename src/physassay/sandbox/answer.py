@@ -1,0 +1,57 @@
+"""What a confined child does: run the code, call `answer`, and encode what it returns.
+
+The code can tamper with all of this. That gains it nothing, since the child holds no gold and
+its report is only a claim about the answer's value.
+"""
+
+import json
+import sys
+from typing import Any
+
+from physassay.sandbox.protocol import Job
+from physassay.values.encode import Encoder
+from physassay.values.tree import LimitError
+
+
+def respond(request: bytes) -> bytes:
+    try:
+        report = _run(Job(**json.loads(request)))
+        return json.dumps(report).encode()
+    except LimitError as error:
+        message = str(error)
+    except BaseException as error:
+        message = f"the code raised {type(error).__name__}: {error}"
+    return json.dumps({"error": message[:300]}).encode()
+
+
+def _run(job: Job) -> dict[str, Any]:
+    space: dict[str, Any] = {"__name__": "answer"}
+    exec(job.preamble, space)
+    declared = dict(space)
+    exec(job.code, space)
+    function, encode = space["answer"], Encoder()
+    if job.tests is not None:
+        # Each result is encoded at once, as the next call may reuse the same list.
+        return {"value": ["List", *(encode(function(*test)) for test in job.tests)]}
+    value = function(*(declared[name] for name in job.arguments))
+    _note_symbols(declared, encode)
+    return {
+        "value": encode(_evaluated(value) if job.evaluate else value),
+        "assumptions": encode.assumptions,
+    }
+
+
+def _note_symbols(declared: dict[str, Any], encode: Encoder) -> None:
+    """A declared symbol has its domain even if the value does not contain it."""
+    for variable in declared.values():
+        for item in variable if isinstance(variable, tuple | list) else [variable]:
+            if isinstance(item, sys.modules["sympy"].Symbol):
+                encode(item)
+
+
+def _evaluated(value: Any) -> Any:
+    if isinstance(value, list | tuple | set):
+        return type(value)(map(_evaluated, value))
+    if isinstance(value, dict):
+        return {key: _evaluated(item) for key, item in value.items()}
+    return value.doit() if hasattr(value, "doit") else value
