@@ -10,7 +10,7 @@ from physassay.files import read_text
 from physassay.grading.grader import MAX_REPLY, Grader
 from physassay.grading.pool import NUMBER_WORK, spread
 from physassay.grading.verdict import Verdict
-from physassay.sandbox import Limits
+from physassay.sandbox import Limits, SandboxUnavailable
 
 MAX_LINE = 8 * MAX_REPLY
 _OPTIONS = ("kind", "rtol", "atol", "tests", "alternatives", "traps", "unit")
@@ -36,15 +36,11 @@ def grade_file(path: Path, cores: int, limits: Limits) -> Iterator[Graded]:
             if key:
                 distinct[key] = NUMBER_WORK if case.get("kind", "number") == "number" else 1
     results = spread(_grade, list(distinct), sum(distinct.values()), cores, limits)
-    known: dict[str, Verdict | str] = {}
+    known: dict[str, tuple[Verdict | None, str]] = {}
     for number, identity, key, error in rows:
         if key and key not in known:
             known[key] = next(results)
-        result = known.get(key, error)
-        if isinstance(result, str):
-            yield Graded(number, identity, None, result)
-        else:
-            yield Graded(number, identity, result)
+        yield Graded(number, identity, *known.get(key, (None, error)))
     next(results, None)  # lets the pool close
 
 
@@ -85,11 +81,14 @@ def _read(line: str) -> tuple[Any, dict[str, Any], str]:
         return None, {}, "the JSON is nested too deeply, or has a number that needs quotes"
 
 
-def _grade(grader: Grader, key: str) -> Verdict | str:
+def _grade(grader: Grader, key: str) -> tuple[Verdict | None, str]:
     case = json.loads(key)
     reply = case.pop("reply")
     try:
-        question = grader.question(**case)
-    except (ValueError, TypeError, AttributeError) as error:
-        return str(error)
-    return grader.grade(reply, question)
+        try:
+            question = grader.question(**case)
+        except (ValueError, TypeError, AttributeError) as error:
+            return None, str(error)
+        return grader.grade(reply, question), ""
+    except SandboxUnavailable as error:
+        return Verdict("undecided", str(error)), str(error)

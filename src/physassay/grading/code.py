@@ -18,6 +18,10 @@ _DECLARATIONS = frozenset(
 )
 
 
+class NotConstant(Exception):
+    """`answer` computes its value, so reading it is not enough."""
+
+
 def extract(reply: str) -> str | None:
     """The last code block that defines `answer`, or the reply itself if that is the code."""
     text = reply.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -104,7 +108,8 @@ def returned_expression(reply: str) -> str | None:
         module = parse(source)
     except (SyntaxError, ValueError):
         return None
-    function = _answer_function(module)
+    if not (function := _answer_function(module)):
+        return None
     known: dict[str, str] = {}
 
     def written(node: ast.expr) -> str:
@@ -115,14 +120,12 @@ def returned_expression(reply: str) -> str | None:
             raise LimitError(f"the code expands to more than {MAX_CODE} characters")
         return f"({text})"
 
-    statements = [*module.body, *function.body][:200] if function else []
-    for node in statements:
+    for node in [*module.body, *function.body][:200]:
         if isinstance(node, ast.Return) and node.value:
             return written(node.value)
         targets = getattr(node, "targets", [getattr(node, "target", None)])
         if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(targets[0], ast.Name):
             known[targets[0].id] = written(node.value) if node.value else ""
-        elif not isinstance(node, ast.Import | ast.ImportFrom | ast.Expr | ast.FunctionDef):
-            if function and node in function.body:
-                break
-    return "computed(0)" if function else None
+        elif node in function.body and not isinstance(node, ast.Import | ast.ImportFrom | ast.Expr):
+            break
+    raise NotConstant

@@ -7,15 +7,17 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from physassay.files import digest
 from physassay.grading import code, numbers
 from physassay.grading.bounded import BoundedWorker
 from physassay.grading.matching import Matcher
 from physassay.grading.number_syntax import parse_number
+from physassay.grading.prose import Reading
 from physassay.grading.question import Kind, Question, tolerance
 from physassay.grading.verdict import Verdict
 from physassay.sandbox import Job, Limits, Result, Sandbox
 from physassay.values.encode import encode
-from physassay.values.render import brief
+from physassay.values.render import brief, text
 from physassay.values.tree import LimitError, Tree, heads, is_finite
 
 if TYPE_CHECKING:
@@ -114,13 +116,8 @@ class Grader:
             return Verdict("wrong", f"the reply is longer than {MAX_REPLY} characters")
         if question.kind == "number":
             reading = numbers.read(reply, listed=question.gold[0] in ("List", "Matrix"))
-            value = numbers.value(reading) if reading.forms else None
-            if value and question.comparison and not reading.rivals:
-                return self.compare(value, question)
-            matcher = Matcher(question, self._worker)
-            return self._against(
-                lambda gold: numbers.judge(reading, gold, matcher), value, question
-            )
+            if reading:
+                return self._number(reading, question)
         try:
             source = code.extract(reply)
             if source is None:
@@ -143,18 +140,20 @@ class Grader:
                 return self.compare(closed.value, question)
         return verdict
 
+    def _number(self, reading: Reading, question: Question) -> Verdict:
+        value = numbers.value(reading) if reading.forms else None
+        matcher = Matcher(question, self._worker)
+        verdict = self._against(lambda gold: numbers.judge(reading, gold, matcher), value, question)
+        if not verdict and (reading.rivals or verdict.reason.startswith(numbers.HEDGE)):
+            # A review of the bare value must not apply to a hedge that includes it.
+            offered = " or ".join(map(_shown, reading.forms + reading.rivals + reading.asides))
+            return verdict._replace(answer=offered, value=None)
+        return verdict
+
     def compare(self, value: Tree, question: Question) -> Verdict:
         """Grade a value that is already a tree."""
         matcher = Matcher(question, self._worker)
-
-        def against(gold: Tree) -> Verdict:
-            if not question.comparison:
-                return matcher.match(gold, value, *question.tolerances())
-            return self._worker.ask(
-                program=question.comparison, gold=gold, answer=value, parameters=question.parameters
-            )
-
-        return self._against(against, value, question)
+        return self._against(lambda gold: matcher.whole(gold, value), value, question)
 
     def _against(
         self, judge: Callable[[Tree], Verdict], value: Tree | None, question: Question
@@ -172,7 +171,9 @@ class Grader:
                 # A trap of another shape does not fit the tolerances, and so cannot match.
                 with contextlib.suppress(IndexError, AssertionError):
                     trap = trap or (name if judge(trapped) else "")
-        return Verdict(verdict.outcome, verdict.reason, _shown(value), trap)
+        answer = _shown(value)
+        kept = value if len(answer) <= _ANSWER_WIDTH else None
+        return Verdict(verdict.outcome, verdict.reason, answer, trap, kept)
 
     def _run(self, job: Job, trusted: bool) -> Result:
         return (self._unconfined if trusted else self._sandbox).run(job)
@@ -182,10 +183,12 @@ class Grader:
 
 
 def _shown(value: Tree) -> str:
+    """The value as text. A shortened one ends in a hash, so that it still names one value."""
     try:
-        return brief(value, _ANSWER_WIDTH)
+        full = text(value)
     except (ValueError, IndexError, TypeError):
-        return "(malformed)"
+        full = repr(value)
+    return full if len(full) <= _ANSWER_WIDTH else f"{full[:_ANSWER_WIDTH]}… {digest(full)}"
 
 
 def _with_units(question: Question, result: Result) -> Question:

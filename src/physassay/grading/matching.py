@@ -35,6 +35,15 @@ class Matcher:
         self.question = question
         self.worker = worker
 
+    def whole(self, gold: Tree, answer: Tree) -> Verdict:
+        """Compare by the question's tolerances, or by the family's own comparison."""
+        question = self.question
+        if not question.comparison:
+            return self.match(gold, answer, *question.tolerances())
+        return self.worker.ask(
+            program=question.comparison, gold=gold, answer=answer, parameters=question.parameters
+        )
+
     def match(self, gold: Tree, answer: Tree, rtol: Tolerance, atol: Tolerance) -> Verdict:
         if answer[0] == "Object":
             return _wrong(f"the answer is a {answer[1][:60]} object, not a value")

@@ -74,7 +74,7 @@ def _vulgar(character: str) -> tuple[str, ...]:
 
 
 def _unwrap(text: str) -> str:
-    pieces, closers, position, boxes = [], [], 0, 0
+    pieces, closers, position, boxes = [], list[str](), 0, 0
     for match in _WRAPPERS.finditer(text):
         between, token = text[position : match.start()], match[0]
         pieces.append(between.replace("\n", " ") if boxes else between)

@@ -10,14 +10,21 @@ from physassay.grading.verdict import Verdict
 from physassay.values.render import brief
 from physassay.values.tree import MINUS_ONE, LimitError, Tree, fraction, heads, walk
 
+HEDGE = "a hedge"
 
-def read(reply: str, listed: bool) -> prose.Reading:
-    """A filled Python template counts as a final answer, and is read without being run."""
+
+def read(reply: str, listed: bool) -> prose.Reading | None:
+    """A filled Python template is a final answer too. None means that it has to be run."""
     try:
         returned = code.returned_expression(reply) if "def answer" in reply else None
-        return prose.read(reply if returned is None else f"Final Answer: {returned}", listed)
+        if returned is None:
+            return prose.read(reply, listed)
+        reading = prose.read(f"Final Answer: {returned}", listed)
+        return reading if reading.forms and "^" not in returned else None
     except LimitError as error:
         return prose.Reading(problem=str(error))
+    except code.NotConstant:
+        return None
 
 
 def value(reading: prose.Reading) -> Tree:
@@ -33,7 +40,7 @@ def judge(reading: prose.Reading, gold: Tree, matcher: Matcher) -> Verdict:
     question, answer = matcher.question, value(reading)
 
     def passes(candidate: Tree) -> Verdict:
-        return matcher.match(gold, candidate, question.rtol, question.atol)
+        return matcher.whole(gold, candidate)
 
     verdict = passes(answer)
     if not verdict:
@@ -43,7 +50,7 @@ def judge(reading: prose.Reading, gold: Tree, matcher: Matcher) -> Verdict:
     others = [form for form in reading.forms + reading.asides if form is not answer]
     for other in reading.rivals + [o for o in others if not _restates(o, answer, matcher)]:
         if not passes(other):
-            return Verdict("wrong", f"a hedge: the reply also offers {brief(other)}")
+            return Verdict("wrong", f"{HEDGE}: the reply also offers {brief(other)}")
     if bar := reading.error_bar:
         ends = (["Add", answer, bar], ["Add", answer, ["Mul", MINUS_ONE, bar]])
         if not all(map(passes, ends)):

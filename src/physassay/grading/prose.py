@@ -11,7 +11,8 @@ _WINDOW = 2_000  # characters around the answer that are searched for hedges
 _MOST_MARKERS = 50
 
 _LABEL = re.compile(
-    rf"{BOX_OPEN}|<answer>|final[ _]+(?:numerical +)?(?:answer|result)[ *_$\"]*(?:\([^()\n]{{0,60}}\))?"
+    rf"{BOX_OPEN}|<answer>|final[ _]+(?:numerical +)?(?:answer"
+    rf"|result)[ *_$\"]*(?:\([^()\n]{{0,60}}\))?"
     r"[ *_]*(?:(?P<verb>is\b:?)|[:=≈：]|-(?= )|(?=\n))"
     r"|\b(?P<verb2>correct(?:ed)? (?:answer|value|result))(?: is\b|:)",
     re.IGNORECASE,
@@ -21,7 +22,8 @@ _CONCLUSION = re.compile(
     r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain))\b", re.IGNORECASE
 )
 _LEAD = re.compile(
-    r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)|\$(?:text|python|latex|math)\n|(?:approximately|approx\.|about"
+    r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)|\$(?:text|python|latex|math)\n"
+    r"|(?:approximately|approx\.|about"
     r"|roughly|exactly|equal to|given by|then|therefore|thus)(?=\W))*+",
     re.IGNORECASE,
 )
@@ -64,7 +66,8 @@ _DESCRIBED = re.compile(
     re.IGNORECASE,
 )
 _ATTACHED = re.compile(
-    r"[a-zA-Z0-9_^'{\[]|[,.:][0-9]|\((?!\s)|[ $\x03]*(?:[\\^/<>≤≥]|\*[ \w]\w|[-+] *[a-zA-Z]\b(?! \w)|[-+] *\\)"
+    r"[a-zA-Z0-9_^'{\[]|[,.:][0-9]|\((?!\s)|[ $\x03]*(?:[\\^/<>≤≥]|\*[ \w]\w"
+    r"|[-+] *[a-zA-Z]\b(?! \w)|[-+] *\\)"
     r"| +(?:[b-zA-HJ-Z](?![a-zA-Z.'-])|[^\W\da-zA-Z]"
     r"|(?:hundred|thousand|[mb]illion|trillion|percent|times|squared|cubed|over|plus|minus)\b)"
 )
@@ -188,7 +191,7 @@ def _in_sentence(text: str, start: int, end: int, listed: bool) -> Reading | Non
 
 def _numbers(text: str, start: int, end: int, listed: bool) -> list[tuple[Tree, int]]:
     """Values in a stretch of prose that could be answers, each with where it starts."""
-    found = []
+    found: list[tuple[Tree, int]] = []
     while (match := _NUMBER_START.search(text, start, end)) and len(found) < 20:
         parser = Parser(text, match.start(), listed)
         try:

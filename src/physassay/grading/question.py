@@ -44,12 +44,14 @@ class Question:
                 ):
                     raise ValueError(f"{name} does not have the shape of the gold")
 
-    def tolerances(self) -> list[Tolerance]:
+    def tolerances(self) -> tuple[Tolerance, Tolerance]:
         """rtol and atol in the shape of `gold`."""
         repeat = len(self.gold) - 1 if self.kind == "function" else 0
-        return [
-            [t] * repeat if repeat and isinstance(t, list) else t for t in (self.rtol, self.atol)
-        ]
+        rtol, atol = (
+            list[Tolerance]([t] * repeat) if repeat and isinstance(t, list) else t
+            for t in (self.rtol, self.atol)
+        )
+        return rtol, atol
 
 
 def tolerance(value: Any) -> Tolerance:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, get_args
 
+from physassay.values.tree import Tree
+
 Outcome = Literal[
     "correct",
     "wrong",
@@ -20,6 +22,7 @@ class Verdict(NamedTuple):
     reason: str
     answer: str = ""  # the value that was read, as text
     trap: str = ""  # the trap that a wrong answer matches
+    value: Tree | None = None  # the value that was read, unless it is huge or one of several
 
     @property
     def verdict(self) -> str:

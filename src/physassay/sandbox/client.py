@@ -41,6 +41,7 @@ class Sandbox:
         self.limits = limits or Limits()
         self._wanted = backend or os.environ.get(SETTING) or "auto"
         self._warm: _WarmProcess | None = None
+        self._failures: dict[str, str] = {}
         if self._wanted not in ("auto", "off", *BACKENDS):
             choices = f"auto, {', '.join(BACKENDS)} or off"
             raise AssayError(f"{SETTING} is {self._wanted!r}. Set it to {choices}.")
@@ -68,14 +69,15 @@ class Sandbox:
         return self._warm
 
     def _confined(self) -> "_WarmProcess":
-        failures = []
+        failures = self._failures
         for backend in BACKENDS if self._wanted == "auto" else [self._wanted]:
             try:
-                return _tested(backend)
+                if backend not in failures:
+                    return _tested(backend)
             except OSError as error:
-                failures.append(f"{backend}: {error}")
+                failures[backend] = f"{backend}: {error}"
         raise SandboxUnavailable(
-            f"This machine cannot confine model-written code ({'; '.join(failures)}). "
+            f"This machine cannot confine model-written code ({'; '.join(failures.values())}). "
             "Grade on Linux 5.13 or later, or install bubblewrap. "
             f"To run the code unconfined at your own risk, set {SETTING}=off."
         )

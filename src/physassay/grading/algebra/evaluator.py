@@ -150,7 +150,7 @@ class Evaluator:
             if name in _SATURATING and size > 0:
                 self.spread = max(self.spread, 3 << min(40, size * _SATURATING[name]))
         value = function(*arguments)
-        if not value.is_finite() and name in ("log", "gamma", "factorial", "zeta"):
-            if all(argument.is_exact() and abs(argument) < 1e6 for argument in arguments):
-                raise Undefined
+        pole = not value.is_finite() and name in ("log", "gamma", "factorial", "zeta")
+        if pole and all(argument.is_exact() and abs(argument) < 1e6 for argument in arguments):
+            raise Undefined
         return value

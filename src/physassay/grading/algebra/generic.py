@@ -142,7 +142,11 @@ def _pauli(entries: list[list[complex]]) -> Callable[..., Value]:
     return matrix
 
 
-FORMS: dict[str, Callable[..., Any]] = {
+def _also(names: str, form: Any) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), form)
+
+
+FORMS: dict[str, Any] = {
     "Apply": lambda at, name, *xs: _stand_in(at, name[1], list(map(at, xs)), []),
     "Derivative": _derivative,
     "Operator": lambda at, name: _random(at, name[1], SIZE, SIZE),
@@ -154,12 +158,10 @@ FORMS: dict[str, Callable[..., Any]] = {
     "ZeroMatrix": lambda at, m, n: acb_mat(_size(m), _size(n)),
     "IdentityOperator": lambda at, *_: identity(SIZE),
     "Matrix": lambda at, *rows: acb_mat(list(map(at, rows))),
-    **dict.fromkeys(("Dagger", "adjoint", "Adjoint"), lambda at, x: _adjoint(at(x))),
-    **dict.fromkeys(("Transpose", "transpose"), lambda at, x: at(x).transpose()),
-    **dict.fromkeys(("Trace", "Tr"), lambda at, x, *_: at(x).trace()),
-    **dict.fromkeys(
-        ("InnerProduct", "OuterProduct", "MatMul"), lambda at, *xs: product(list(map(at, xs)))
-    ),
+    **_also("Dagger adjoint Adjoint", lambda at, x: _adjoint(at(x))),
+    **_also("Transpose transpose", lambda at, x: at(x).transpose()),
+    **_also("Trace Tr", lambda at, x, *_: at(x).trace()),
+    **_also("InnerProduct OuterProduct MatMul", lambda at, *xs: product(list(map(at, xs)))),
     "MatAdd": lambda at, *xs: total(list(map(at, xs))),
     "MatPow": lambda at, x, n: matrix_power(at(x), at(n)),
     "Inverse": lambda at, x, *_: at(x).inv(),

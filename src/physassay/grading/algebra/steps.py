@@ -95,7 +95,7 @@ def _modulo(at: Evaluator, dividend: Tree, divisor: Tree) -> acb:
     return acb(p - q * _rounded_down(at, p / q))
 
 
-FORMS: dict[str, Callable[..., Any]] = {
+FORMS: dict[str, Any] = {
     **{name: _inequality(signs) for name, signs in INEQUALITIES.items()},
     "Equality": _equal,
     "Unequality": lambda at, left, right: not _equal(at, left, right),

@@ -1,0 +1,19 @@
+# From an author's code to a leaderboard. Run: snakemake --cores 16 results/leaderboard.csv
+
+
+include: "rules/common.smk"
+include: "rules/variants.smk"
+include: "rules/gold.smk"
+include: "rules/query.smk"
+include: "rules/tables.smk"
+include: "rules/verify.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        "results/leaderboard.csv",
+
+
+onsuccess:
+    show_leaderboard()

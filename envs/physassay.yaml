@@ -1,0 +1,17 @@
+# What the jobs need under `--sdm conda`. Without that flag they run in the calling environment.
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - jinja2>=3.1.6
+  - mpmath>=1.3
+  - numpy>=2.2
+  - pydantic>=2.11
+  - python-dotenv>=1.1
+  - pyyaml>=6.0.2
+  - scipy>=1.15
+  - sympy>=1.14
+  - pip
+  - pip:
+      - litellm>=1.114.2
+      - python-flint>=0.9

@@ -1,0 +1,65 @@
+# Validates the config and the families, and names every file, before the DAG is built.
+
+import json
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from physassay.files import shown
+from physassay.report.terminal import print_leaderboard
+from physassay.workflow.job import reported
+from physassay.workflow.plan import Plan
+from physassay.workspace import BUNDLED, Workspace
+
+WORKSPACE = Workspace(Path.cwd())
+LEADERBOARD = Path("results/leaderboard.csv")
+
+with reported(WORKSPACE):
+    PLAN = Plan(WORKSPACE, dict(config))
+    if workflow.is_main_process:
+        PLAN.prepare()
+
+STARTED = time.time_ns()
+LEADERBOARD_BEFORE = LEADERBOARD.exists() and LEADERBOARD.stat().st_mtime_ns
+
+
+wildcard_constraints:
+    family=r"[\w-]+",
+    entry=r"[\w.-]+",
+    key="[0-9a-f]+",
+
+
+def get_script(name):
+    """The start of a job's command, which can be pasted into a shell to rerun it by hand."""
+    overrides = json.dumps(dict(config), default=str)
+    words = [sys.executable, "-P", str(BUNDLED / "scripts" / name), "--config", overrides]
+    # Snakemake does not track a parameter that takes `output`. If it tracked this one, another
+    # --config or another Python would recompute all gold.
+    return lambda wildcards, output: shlex.join(words)
+
+
+# A name that holds a hash is current if it exists, so its time is never looked at.
+def get_gold(stage):
+    return lambda wildcards: ancient(shown(PLAN.gold(wildcards.family).path(stage)))
+
+
+def get_certificates(wildcards):
+    return [ancient(shown(PLAN.gold(name).path("certificate"))) for name in PLAN.families]
+
+
+def get_statements(wildcards):
+    return [ancient(shown(PLAN.statements(name))) for name in PLAN.families]
+
+
+def get_replies(wildcards):
+    return [shown(path) for path in (PLAN.control_replies, *map(PLAN.replies, PLAN.entries))]
+
+
+def get_verifications(wildcards):
+    return [f"results/work/verify/{name}.{STARTED:x}.jsonl" for name in PLAN.families]
+
+
+def show_leaderboard():
+    if LEADERBOARD.exists() and LEADERBOARD.stat().st_mtime_ns != LEADERBOARD_BEFORE:
+        print_leaderboard(LEADERBOARD)

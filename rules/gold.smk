@@ -1,0 +1,76 @@
+# Makes private/gold/: both solvers' values, the traps' values and the certificates.
+
+
+rule reference:
+    """Compute the gold."""
+    input:
+        get_gold("variants"),
+    output:
+        "private/gold/{family}/reference.{key}.json",
+    log:
+        "results/logs/reference/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("solve.py"),
+    shell:
+        "{params.script} reference {wildcards.family} {output:q} --log {log:q}"
+
+
+rule check:
+    """Compute it again by the second method. The gold is not an input."""
+    input:
+        get_gold("variants"),
+    output:
+        "private/gold/{family}/check.{key}.json",
+    log:
+        "results/logs/check/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("solve.py"),
+    shell:
+        "{params.script} check {wildcards.family} {output:q} --log {log:q}"
+
+
+rule traps:
+    """Compute the tempting wrong answers."""
+    input:
+        get_gold("variants"),
+        get_gold("reference"),
+    output:
+        "private/gold/{family}/traps.{key}.json",
+    log:
+        "results/logs/traps/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("solve.py"),
+    shell:
+        "{params.script} traps {wildcards.family} {output:q} --log {log:q}"
+
+
+rule certify:
+    """Show that the gold is right and the challenge is fair, or stop the run."""
+    input:
+        get_gold("variants"),
+        get_gold("reference"),
+        get_gold("check"),
+        get_gold("traps"),
+    output:
+        "private/gold/{family}/certificate.{key}.json",
+    log:
+        "results/logs/certify/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("certify.py"),
+    shell:
+        "{params.script} {wildcards.family} {output:q} --log {log:q}"
+
+
+rule gold:
+    """Certify every family, and call no model."""
+    input:
+        get_certificates,
+        get_statements,

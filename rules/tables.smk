@@ -1,0 +1,44 @@
+# Makes the tables in results/ from the replies and the certificates.
+
+
+rule grade:
+    """Grade each distinct answer once."""
+    input:
+        get_replies,
+        get_certificates,
+        get_statements,
+        shown(PLAN.stamp),
+    output:
+        "results/attempts.csv",
+        "results/work/graded.jsonl",
+    log:
+        "results/logs/grade.log",
+    conda:
+        "../envs/physassay.yaml"
+    threads: 64
+    params:
+        script=get_script("grade.py"),
+    shell:
+        "{params.script} {threads} --log {log:q}"
+
+
+rule tabulate:
+    """Write the leaderboard, the disputes and the effects of errata."""
+    input:
+        "results/work/graded.jsonl",
+        "results/attempts.csv",
+        get_certificates,
+    output:
+        "results/leaderboard.csv",
+        "results/metrics.json",
+        "results/disputes.csv",
+        "results/errata_flips.csv",
+        "results/errata_scores.csv",
+    log:
+        "results/logs/tabulate.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("tabulate.py"),
+    shell:
+        "{params.script} --log {log:q}"

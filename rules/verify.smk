@@ -1,0 +1,50 @@
+# Makes results/verification.csv. Its inputs are named for this run, so it always runs.
+
+
+rule solve_again:
+    """Run both solvers again, and compare them with the stored gold."""
+    input:
+        get_gold("certificate"),
+        get_gold("variants"),
+        get_gold("reference"),
+        get_gold("check"),
+    output:
+        temp("results/work/verify/{family}.{key}.jsonl"),
+    log:
+        "results/logs/verify/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("verify.py"),
+    shell:
+        "{params.script} {wildcards.family} {output:q} --log {log:q}"
+
+
+rule verification:
+    """Gather the digits of agreement."""
+    input:
+        get_verifications,
+    output:
+        "results/verification.csv",
+    log:
+        "results/logs/verification.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("verification.py"),
+    shell:
+        "{params.script} {input:q} --log {log:q}"
+
+
+rule verify:
+    """Fail if any gold has drifted."""
+    input:
+        "results/verification.csv",
+    log:
+        "results/logs/verify.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("drift.py"),
+    shell:
+        "{params.script} --log {log:q}"

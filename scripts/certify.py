@@ -1,0 +1,6 @@
+"""Certify a family's variants."""
+
+from physassay.workflow import job, steps
+
+if __name__ == "__main__":
+    job.main(steps.certify, "family", "output")

@@ -1,0 +1,3 @@
+from physassay.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The `physassay` command. Each command imports what it needs, so that help is instant."""
+
+from typing import Annotated
+
+import typer
+
+from physassay import __version__
+from physassay.cli import errata, families, grading, private, review, runs
+from physassay.workflow.job import reported
+from physassay.workspace import Workspace
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+app.pretty_exceptions_enable = False  # a traceback with local variables could show a key
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True)] = False,
+) -> None:
+    """Build physics benchmarks whose gold answers are proved by a second method."""
+
+
+app.command()(runs.init)
+app.command("list")(families.list_families)
+app.command()(families.solve)
+app.command()(grading.grade)
+app.command()(runs.estimate)
+app.command()(review.review)
+app.command()(errata.erratum)
+app.command()(errata.withdraw)
+app.command()(private.leaks)
+app.add_typer(private.app, name="private")
+
+
+def main() -> None:
+    with reported(Workspace.find()):
+        app(prog_name="physassay")

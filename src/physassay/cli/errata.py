@@ -1,0 +1,74 @@
+"""Commands that write to the ledger: erratum and withdraw."""
+
+import re
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError
+from physassay.files import shown
+
+if TYPE_CHECKING:
+    from physassay.corpus.family import Family
+
+Reason = Annotated[str, typer.Option(help="Why, in words that may be published.")]
+
+
+def _require_publishable(family: "Family", reason: str) -> None:
+    from physassay.private.fingerprints import Fingerprints
+
+    if not family.private and (hit := next(Fingerprints(family.workspace).find(reason), None)):
+        raise AssayError(
+            f"--reason holds {hit[1]}, and errata.jsonl is public. Leave the value out."
+        )
+
+
+def erratum(name: options.FamilyName, reason: Reason, overrides: options.Overrides = None) -> None:
+    """Accept the gold that an edited solver now gives, and record why it changed."""
+    from physassay.gold import certificate, errata, ledger, stages
+    from physassay.gold.naming import GoldFiles
+    from physassay.grading import Grader
+
+    files = options.plan(overrides).gold(name)
+    stages.ensure_solved(files)
+    with Grader() as grader:
+        changes = errata.unrecorded(files, certificate.draft(files, grader), grader)
+    if not changes:
+        raise AssayError(f"No certified gold of {name} has changed, so it needs no erratum.")
+    _require_publishable(files.family, reason)
+    changed = [f"{change.variant}/{change.part}" for change in changes]
+    record = ledger.append(files.family, "erratum", reason, gold_key=files.gold_key, parts=changed)
+    certificate.certify(GoldFiles(files.family, files.config))
+    path = shown(ledger.path(files.family.workspace, files.family.private))
+    print(f"Erratum {record['id']} is in {path} (old -> new):")
+    print(*(change.describe(reveal=sys.stdout.isatty()) for change in changes), sep="\n")
+    print("Run the workflow to regrade. results/errata_flips.csv will list what flips.")
+
+
+def withdraw(
+    name: options.FamilyName,
+    reason: Reason,
+    variant: Annotated[str | None, typer.Option(help="Such as public-2. [default: all]")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Reinstate it.")] = False,
+) -> None:
+    """Take a variant, or a whole family, out of all scores."""
+    from physassay.gold import ledger
+
+    files = options.plan(None).gold(name)
+    if variant is not None and not re.fullmatch(
+        rf"({'|'.join(files.seeds)})-(0|[1-9]\d*)", variant
+    ):
+        examples = " or ".join(f"{split}-0" for split in files.seeds)
+        raise AssayError(
+            f"--variant {variant}: {name} has no such variant. Write it as {examples}."
+        )
+    what = f"{name} {variant}" if variant else name
+    if (variant in files.withdrawn) != undo:
+        raise AssayError(f"{what} is {'not' if undo else 'already'} withdrawn.")
+    _require_publishable(files.family, reason)
+    ledger.append(files.family, "reinstatement" if undo else "withdrawal", reason, variant=variant)
+    print(
+        f"{what} is {'reinstated' if undo else 'withdrawn'}. Run the workflow to update the tables."
+    )

@@ -1,0 +1,75 @@
+"""Commands about families: list and solve."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from physassay.cli.options import FamilyName, Json, pairs
+from physassay.errors import AssayError
+from physassay.files import shown
+from physassay.workspace import Workspace
+
+
+class Method(StrEnum):
+    reference = "reference"
+    check = "check"
+
+
+def list_families(as_json: Json = False) -> None:
+    """List the families of this workspace, or the bundled ones outside a workspace."""
+    from physassay.corpus.family import Corpus
+    from physassay.report.terminal import print_table
+
+    corpus = Corpus(Workspace.find())
+    described = ("title", "fields", "research_type", "origin", "authorship", "methods", "sources")
+    rows = [
+        {
+            "id": family.id,
+            **family.problem.model_dump(mode="json", include=set(described)),
+            "visibility": "private" if family.private else "public",
+            "parameters": list(family.problem.parameters),
+            "checkpoints": family.problem.checkpoints,
+        }
+        for family in map(corpus.__getitem__, corpus.folders)
+    ]
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    cells = [(r["id"], r["visibility"], ", ".join(r["fields"]), r["title"]) for r in rows]
+    print_table("Families", ("id", "visibility", "fields", "title"), cells)
+
+
+def solve(
+    name: FamilyName,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A parameter, such as alpha=1/5."),
+    ] = None,
+    method: Annotated[Method, typer.Option(help="The solver to run.")] = Method.reference,
+    timeout: Annotated[float | None, typer.Option(help="Seconds to wait for the solver.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run one solver of a family at any parameters for which its physics is defined."""
+    from physassay import config
+    from physassay.corpus import parameters
+    from physassay.corpus.family import Corpus
+    from physassay.gold import solving
+    from physassay.values import render
+
+    workspace = Workspace.find()
+    family = Corpus(workspace)[name]
+    try:
+        given = parameters.complete(family.problem.parameters, pairs(values, "--set"))
+    except parameters.ParameterError as error:
+        raise AssayError(f"{shown(family.folder / 'problem.yaml')}: {error}") from None
+    seconds = timeout or solving.timeout(family, config.load(workspace.config, {}))
+    (result,) = solving.solve(family, method.value, [solving.Point("the point", given)], seconds)
+    if as_json:
+        print(json.dumps({k: render.jsonable(tree) for k, tree in result["values"].items()}))
+        return
+    for quantity, tree in result["values"].items():
+        error_bar = result["errors"].get(quantity)
+        doubt = f"  ± {render.text(render.rounded(error_bar, 1))}" if error_bar else ""
+        print(f"{quantity} = {render.text(tree)}{doubt}")

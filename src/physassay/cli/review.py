@@ -1,0 +1,143 @@
+"""The review command."""
+
+import csv
+import sys
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from physassay.errors import AssayError
+
+if TYPE_CHECKING:
+    from physassay.report.reviews import Decision
+
+AnswerId = Annotated[str | None, typer.Option(metavar="ANSWER_ID")]
+
+
+def review(
+    family: Annotated[str | None, typer.Argument()] = None,
+    variant: Annotated[str | None, typer.Argument(help="Such as public-0.")] = None,
+    part: Annotated[str | None, typer.Argument(help="[default: the challenge]")] = None,
+    accept: AnswerId = None,
+    reject: AnswerId = None,
+    undo: AnswerId = None,
+    uphold: Annotated[bool, typer.Option("--uphold", help="Confirm the gold.")] = False,
+    note: Annotated[str, typer.Option(help="Why. Every decision needs one.")] = "",
+) -> None:
+    """See a part's statement, gold and answers, and decide about them.
+
+    With no variant it lists the open disputes and, at a terminal, goes through them.
+    """
+    asked: dict[Decision, Any] = {
+        "accept": accept,
+        "reject": reject,
+        "undo": undo,
+        "uphold": uphold,
+    }
+    decisions = [(decision, value) for decision, value in asked.items() if value]
+    if len(decisions) > 1 or (decisions and not variant):
+        raise AssayError("Give FAMILY, VARIANT and one of --accept, --reject, --undo and --uphold.")
+    desk = _Desk()
+    if not (family and variant):
+        desk.go_through(family)
+    elif decisions:
+        decision, value = decisions[0]
+        desk.decide(desk.item(family, variant, part), decision, None if uphold else value, note)
+    else:
+        desk.show(desk.item(family, variant, part))
+
+
+class _Desk:
+    """The last run's attempts, with the overrides that it was given."""
+
+    def __init__(self) -> None:
+        from physassay.report.reviews import Reviews
+        from physassay.workflow import steps, tables
+        from physassay.workflow.plan import Plan
+        from physassay.workspace import Workspace
+
+        workspace = Workspace.find()
+        self.plan = Plan.of_last_run(workspace)
+        self.key = tables.key_of(self.plan)
+        self.reviews = Reviews(workspace)
+        self.attempts = [row for row in steps.read_rows(self.plan.graded) if not row["control"]]
+
+    def item(self, family: str, variant: str, part: str | None) -> Any:
+        from physassay.yamlfile import suggest
+
+        wanted = family, variant, part or self.plan.corpus[family].problem.challenge
+        for depth, kind in enumerate(("family", "variant", "part")):
+            known = dict.fromkeys(key[depth] for key in self.key if key[:depth] == wanted[:depth])
+            if wanted[depth] not in known:
+                raise AssayError(
+                    f"The last run has no {kind} `{wanted[depth]}`. {suggest(wanted[depth], known)}"
+                )
+        return self.key[wanted]
+
+    def answers(self, item: Any) -> dict[str, list[Any]]:
+        found = defaultdict(list)
+        for attempt in self.attempts:
+            where = attempt["family"], attempt["variant"], attempt["part"]
+            if where == (item.family.id, item.variant, item.part) and attempt["answer_id"]:
+                found[attempt["answer_id"]].append(attempt)
+        return dict(sorted(found.items(), key=lambda pair: -len(pair[1])))
+
+    def show(self, item: Any) -> None:
+        from physassay.files import read_record
+        from physassay.report.terminal import plain, print_table
+        from physassay.values.render import text
+
+        statements = read_record(self.plan.statements(item.family.id), "statements")
+        statement = statements["variants"][item.variant]
+        print(f"# {item.family.id} {item.variant} {item.part}\n\n{statement['setup']}\n")
+        print(f"{statement['parts'][item.part]['question']}\n\nGold: {text(item.question.gold)}")
+        if upheld := self.reviews.upholding(item):
+            print(f"The gold was upheld: {plain(upheld['note'])}")
+        rows = []
+        for identity, alike in self.answers(item).items():
+            first, decided = alike[0], self.reviews.of_answer(item, identity)
+            entries = ", ".join(dict.fromkeys(attempt["entry"] for attempt in alike))
+            remark = f"{decided['decision']}: {decided['note']}" if decided else first["trap"]
+            answer = first["answer"] or first["excerpt"]
+            rows.append((identity, answer, first["outcome"], len(alike), entries, remark))
+        print_table(
+            "Answers", ("id", "answer", "outcome", "attempts", "entries", "review or trap"), rows
+        )
+
+    def decide(self, item: Any, decision: "Decision", answer: str | None, note: str) -> None:
+        from physassay.yamlfile import suggest
+
+        if answer is not None and answer not in (known := self.answers(item)):
+            raise AssayError(
+                f"No answer to this part has the id `{answer}`. {suggest(answer, known)}"
+            )
+        self.reviews.record(item, decision, answer, note)
+        print("Recorded. Run the workflow to update the tables.")
+
+    def go_through(self, family: str | None) -> None:
+        from physassay.report.terminal import print_table
+
+        with (self.plan.workspace.results / "disputes.csv").open(encoding="utf-8") as stream:
+            rows = [r for r in csv.DictReader(stream) if r["status"] == "open"]
+        rows = [row for row in rows if family in (None, row["family"])]
+        columns = ("rank", "family", "variant", "part", "signals")
+        print_table(f"{len(rows)} open disputes", columns, ([r[c] for c in columns] for r in rows))
+        if not sys.stdin.isatty():
+            print("To see one, run: physassay review FAMILY VARIANT [PART]")
+            return
+        for row in rows:
+            self.show(item := self.item(row["family"], row["variant"], row["part"]))
+            while (words := typer.prompt("accept ID, reject ID, uphold, next or quit").split()) != [
+                "next"
+            ]:
+                if words == ["quit"]:
+                    return
+                self._try(item, words)
+
+    def _try(self, item: Any, words: list[Any]) -> None:
+        if words == ["uphold"] or (len(words) == 2 and words[0] in ("accept", "reject")):
+            try:
+                self.decide(item, words[0], words[1] if words[1:] else None, typer.prompt("Note"))
+            except AssayError as error:
+                print(error)

@@ -1,0 +1,83 @@
+"""Commands that come before a run: init and estimate."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError
+from physassay.files import shown, write_text
+from physassay.workspace import BUNDLED, IGNORED
+
+_SNAKEFILE = """\
+# The rules come from the installed physassay, so an upgrade reaches this workspace.
+from physassay.workspace import BUNDLED
+
+
+include: BUNDLED / "Snakefile"
+"""
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace, with the bundled families as examples."""
+    made = ("Snakefile", "config.yaml", "dvc.yaml", "problems")
+    if taken := [folder / name for name in made if (folder / name).exists()]:
+        raise AssayError(f"{shown(taken[0])}: exists already. Choose a new or empty folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for source in (
+            BUNDLED / "config.yaml",
+            BUNDLED / "dvc.yaml",
+            *BUNDLED.glob("problems/**/*"),
+        ):
+            if source.is_file() and "__pycache__" not in source.parts:
+                target = folder / source.relative_to(BUNDLED)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+        with (folder / ".gitignore").open("a") as stream:
+            stream.write("\n" * bool(stream.tell()) + "\n".join([".venv/", *IGNORED]) + "\n")
+    except OSError as error:
+        raise AssayError(f"{shown(folder)}: cannot be written ({error.strerror}).") from None
+    write_text(folder / "Snakefile", _SNAKEFILE)
+    print(f"Made a workspace in {folder}. Run there: snakemake --cores 16 results/leaderboard.csv")
+
+
+def estimate(
+    more: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", hidden=True)] = None,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the calls that a run would make, and their likely cost. It makes none."""
+    from physassay.models.accounting import Spending, total
+    from physassay.models.estimate import estimate
+    from physassay.report.terminal import print_table
+    from physassay.workflow.questions import Questions
+
+    plan = options.plan([*(overrides or []), *(more or [])])
+    conversations, config = Questions(plan, preview=True).conversations, plan.config
+    rows = [estimate(name, conversations, config, plan.workspace) for name in config.selected()]
+    cost, spent = total(row.cost_usd for row in rows), Spending(plan.workspace).total()
+    if as_json:
+        figures = {"cost_usd": cost, "spent_usd": spent, "budget_usd": config.budget_usd}
+        print(json.dumps({"entries": list(map(vars, rows)), **figures}, indent=2))
+        return
+    if not rows:
+        print("No model is selected, and the controls are free. Try --config models=openai/gpt-5")
+        return
+    print_table(
+        "Calls not yet in the store",
+        ("entry", "stored calls", "new calls", "input tokens", "output tokens", "cost", "lengths"),
+        ([_dollars(v) if k == "cost_usd" else v for k, v in vars(row).items()] for row in rows),
+    )
+    budget = "unlimited" if config.budget_usd is None else _dollars(config.budget_usd)
+    print(f"Likely cost: {_dollars(cost)}. Spent so far: {_dollars(spent)}. Budget: {budget}.")
+    known = sum(row.cost_usd or 0 for row in rows)
+    if config.budget_usd is not None and known and spent + known > config.budget_usd:
+        print("The run would probably stop at the budget. Raise budget_usd to finish it.")
+
+
+def _dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.2f}"

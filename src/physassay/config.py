@@ -1,0 +1,132 @@
+"""The settings of a run: config.yaml, with the command line's `--config` laid over it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from physassay.errors import AssayError
+from physassay.yamlfile import Document, Strict, suggest, typed, validate
+
+Protocol = Literal["challenge", "self-carryover", "oracle-carryover"]
+PROTOCOLS: tuple[Protocol, ...] = ("challenge", "self-carryover", "oracle-carryover")
+Split = Literal["public", "private"]
+CONTROL_PREFIX = "control/"
+
+
+def _listed(value: Any) -> Any:
+    """`a,b` on the command line is the list [a, b]."""
+    items = str(value).split(",") if isinstance(value, str | int | float) else value
+    if not isinstance(items, list):
+        return items
+    return list(dict.fromkeys(filter(None, (str(item).strip() for item in items))))
+
+
+def _limit(value: Any) -> Any:
+    return None if str(value).lower() in ("unlimited", "none") else value
+
+
+Listed = BeforeValidator(_listed)
+FreeForm = Annotated[dict[str, Any], BeforeValidator(typed)]
+Count = Annotated[int, Field(gt=0)]
+Amount = Annotated[float, Field(ge=0)]
+Seconds = Annotated[float, Field(gt=0)]
+Variable = Annotated[str, StringConstraints(pattern=r"^[A-Z_][A-Z0-9_]*$")]
+
+
+class Prices(Strict):
+    """US dollars per million tokens."""
+
+    input: Amount
+    output: Amount
+    cached_input: Amount | None = None
+
+
+class Entry(Strict):
+    model: str
+    reasoning_effort: str | None = None
+    thinking_budget: Count | None = None
+    max_tokens: Count | None = None
+    temperature: Amount | None = None
+    options: FreeForm = {}  # further request parameters, by LiteLLM's names
+    endpoint: Annotated[str, StringConstraints(pattern=r"^https?://[^@?]+$")] | None = None
+    key_variable: Variable | None = None
+    serve: list[str] | None = None
+    serve_timeout_seconds: Seconds = 1800
+    accepts: Annotated[list[Literal["image", "pdf"]], Listed] | None = None
+    prices: Prices | None = None
+    token_cap: Count | None = None
+    metadata: FreeForm = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.reasoning_effort and self.thinking_budget:
+            raise ValueError("set reasoning_effort or thinking_budget, not both")
+        if self.serve and self.endpoint:
+            raise ValueError("set serve or endpoint, not both")
+        if self.serve and not any("{port}" in word for word in self.serve):
+            raise ValueError("the serve command must listen on {port}, so put that in it")
+        return self
+
+
+class Provider(Strict):
+    connections: Annotated[int, Field(gt=0, le=1024)] = 16
+    requests_per_minute: Seconds | None = None
+
+
+class Grading(Strict):
+    cpu_seconds: Count = 10
+    memory_mb: Annotated[int, Field(ge=512)] = 2048
+
+
+class Config(Strict):
+    problems: Annotated[list[str], Listed] = []
+    variants: Annotated[int, Field(gt=0, le=1000)] = 3
+    public_seed: str = "physassay"
+    splits: Annotated[list[Split], Listed] = []
+    solver_timeout_seconds: Seconds = 60
+    models: Annotated[list[str], Listed] = []
+    entries: dict[str, Entry] = {}
+    runs: Annotated[int, Field(gt=0, le=1000)] = 5
+    protocols: Annotated[list[Protocol], Listed, Field(min_length=1)] = ["challenge"]
+    steps: Annotated[int, Field(ge=1, le=2)] = 2
+    oracle_history: bool = True
+    budget_usd: Annotated[Amount | None, BeforeValidator(_limit)] = 20
+    providers: dict[str, Provider] = {}
+    call_retries: Annotated[int, Field(ge=0, le=100)] = 10
+    call_timeout_seconds: Seconds = 14_400
+    allow_incomplete: bool = False
+    grading: Grading = Grading()
+
+    def selected(self) -> dict[str, Entry]:
+        """The entries that run, less the controls, which always do."""
+        names = (name for name in self.models if not name.startswith(CONTROL_PREFIX))
+        return {name: self.entries.get(name) or Entry(model=name) for name in names}
+
+
+def load(path: Path, overrides: dict[str, Any]) -> Config:
+    document = Document(path) if path.exists() else None
+
+    def place(*where: str | int) -> str:
+        if document and not (where and where[0] in overrides):
+            return document.place(*where)
+        return "--config"
+
+    config = validate(Config, _overlaid(document.data if document else {}, overrides), place)
+    for name in config.entries:
+        if name.startswith(CONTROL_PREFIX):
+            raise AssayError(f"{place('entries', name)}: `{name}` is a control's name. Rename it.")
+    for name in config.selected():
+        if name not in config.entries and "/" not in name:
+            known = f" {suggest(name, config.entries)}" if config.entries else ""
+            raise AssayError(
+                f"{place('models')}: `{name}` is not under `entries:`, and a LiteLLM model id "
+                f"begins with its provider, as in openai/gpt-5.{known}"
+            )
+    return config
+
+
+def _overlaid(base: Any, overrides: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(overrides, dict):
+        return overrides
+    return base | {key: _overlaid(base.get(key), value) for key, value in overrides.items()}

@@ -1,0 +1,138 @@
+"""How a part is asked and graded. Both come from its tolerance, so they cannot disagree."""
+
+import itertools
+from fractions import Fraction
+from typing import Any
+
+from physassay.corpus import parameters
+from physassay.corpus.family import Family
+from physassay.corpus.parameters import Values
+from physassay.corpus.schema import Part, Symbol
+from physassay.errors import AssayError
+from physassay.grading import Question
+from physassay.values.encode import encode
+from physassay.values.render import source, text
+from physassay.values.tree import Tree, rational
+
+
+def significant_digits(rtol: Fraction) -> int:
+    """The fewest digits whose rounding cannot use up more than half the tolerance."""
+    return next(n for n in itertools.count(1) if Fraction(5, 10**n) <= rtol / 2)
+
+
+def decimal_places(atol: Fraction) -> int:
+    return next(n for n in itertools.count() if Fraction(1, 10**n) <= atol)
+
+
+def precision(part: Part) -> str:
+    """The sentence that ends each question."""
+    rtol, atol = part.tightest()
+    unit = f" Give it in {part.unit}." if part.unit else ""
+    if part.comparison:
+        return unit.strip()
+    if not rtol and not atol:
+        form = "an exact expression" if part.kind == "expression" else "the exact value"
+        return f"Give {form}, not a decimal approximation.{unit}"
+    bounds = [f"a relative error of {parameters.spell(rtol)}"] * bool(rtol)
+    bounds += [f"an absolute error of {parameters.spell(atol)}"] * bool(atol)
+    digits = (
+        f"{significant_digits(rtol)} significant digits"
+        if rtol
+        else f"{decimal_places(atol)} decimal places"
+    )
+    allowed = f"{' plus '.join(bounds)} is allowed"
+    if isinstance(part.rtol, list) or isinstance(part.atol, list):
+        rtols, atols = (_spelt(tolerance) for tolerance in part.tolerances())
+        allowed = f"the relative errors allowed are {rtols}, plus absolute errors of {atols}"
+    if part.kind == "function":
+        return f"Give a Python function whose values have at least {digits}: {allowed}.{unit}"
+    return f"Give every inexact number to at least {digits}: {allowed}.{unit}"
+
+
+def _spelt(tolerance: Any) -> str:
+    if isinstance(tolerance, list):
+        return f"[{', '.join(map(_spelt, tolerance))}]"
+    return parameters.spell(tolerance)
+
+
+def _assumptions(symbol: Symbol) -> list[str]:
+    words: list[str] = list(symbol.assumptions)
+    if symbol.above and parameters.number(symbol.above) >= 0:
+        words.append("positive")
+    return sorted({*words} | ({"real"} if "complex" not in words else set()))
+
+
+def preamble(part: Part) -> str:
+    if part.kind != "expression":
+        return ""
+    lines = ["import sympy as sp", ""]
+    for name, symbol in part.symbols.items():
+        flags = "".join(f", {word}=True" for word in _assumptions(symbol))
+        lines.append(f'{name} = sp.Symbol("{name}"{flags})')
+    return "\n".join(lines).strip()
+
+
+def _code(part: Part, body: str) -> str:
+    arguments = ", ".join(part.symbols or part.arguments)
+    function = f"def answer({arguments}):\n{body}"
+    return "```python\n" + "\n\n".join(filter(None, (preamble(part), function))) + "\n```"
+
+
+def template(part: Part) -> str:
+    """The form that a model fills in."""
+    if part.kind == "number":
+        return "Final Answer: <a number, or a list in square brackets if several are asked for>"
+    hint = "use sp.Rational for fractions" if part.kind == "expression" else "compute it here"
+    return _code(part, f"    result = ...  # {hint}\n    return result")
+
+
+def filled(part: Part, value: Tree) -> str:
+    """The template as a model that had found this value would fill it."""
+    if part.kind == "number":
+        return f"Final Answer: {text(value)}"
+    if part.kind == "expression":
+        return _code(part, f"    result = {source(value)}\n    return result")
+    lookup = f"{source(value)}[{part.tests!r}.index([{', '.join(part.arguments)}])]"
+    return _code(part, f"    import sympy as sp\n    return {lookup}")
+
+
+def domains(part: Part) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "assumptions": _assumptions(symbol),
+            "above": symbol.above and rational(parameters.number(symbol.above)),
+            "below": symbol.below and rational(parameters.number(symbol.below)),
+        }
+        for name, symbol in part.symbols.items()
+    }
+
+
+def question(
+    family: Family,
+    name: str,
+    values: Values,
+    gold: Tree,
+    alternatives: list[Tree] | None = None,
+    traps: dict[str, Tree] | None = None,
+) -> Question:
+    part = family.problem.parts[name]
+    arguments = parameters.arguments(family.problem.parameters, values) if part.comparison else {}
+    try:
+        return Question(
+            part.kind,
+            gold,
+            *part.tolerances(),
+            alternatives=alternatives or [],
+            traps=traps or {},
+            unit=part.unit,
+            preamble=preamble(part),
+            arguments=list(part.symbols),
+            tests=part.tests or None,
+            domains=domains(part),
+            comparison=part.comparison and str(family.folder / part.comparison),
+            parameters={key: encode(value) for key, value in arguments.items()},
+        )
+    except ValueError as error:
+        raise AssayError(
+            f"{family.place('parts', name)}: {error}. Give one for each element."
+        ) from None

@@ -1,0 +1,96 @@
+"""Finds every file of the author's that a program imports, directly or not, without running it."""
+
+import ast
+import functools
+import importlib.util
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from physassay.errors import AssayError
+from physassay.files import read_bytes, shown
+from physassay.workspace import PACKAGE
+
+
+def is_library(path: Path) -> bool:
+    """Installed libraries are recorded by version. Everything else is the author's, and hashed."""
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    standard = path.is_relative_to(Path(sys.base_prefix, "lib"))
+    return installed or standard or path.is_relative_to(PACKAGE)
+
+
+def parse(path: Path) -> ast.Module:
+    try:
+        return ast.parse(read_bytes(path))
+    except (SyntaxError, ValueError) as error:
+        line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
+        raise AssayError(f"{shown(path)}:{line}: not valid Python ({problem}).") from None
+
+
+def closure(programs: Sequence[Path], search: Sequence[Path]) -> dict[str, Path]:
+    """Map a name that is the same on every machine to each file."""
+    found: dict[str, Path] = {}
+    pending = [(program.parent, program) for program in programs]
+    while pending:
+        root, path = pending.pop()
+        if path in found.values():
+            continue
+        found[path.relative_to(root).as_posix()] = path
+        for level, dotted in _imported(path) if path.suffix == ".py" else ():
+            if level:
+                if path.parents[level - 1].is_relative_to(root):
+                    pending += [(root, file) for file in _files(path.parents[level - 1], dotted)]
+            elif base := _root_of(dotted[0], tuple(search)):
+                pending += [(base, file) for file in _files(base, dotted)]
+    return dict(sorted(found.items()))
+
+
+def _imported(path: Path) -> Iterator[tuple[int, list[str]]]:
+    # Imports are statements, so expressions need no visit. That keeps a no-op run quick.
+    statements: list[ast.AST] = [parse(path)]
+    while statements:
+        node = statements.pop()
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module.split(".") if node.module else []
+            yield from ((node.level, [*module, alias.name]) for alias in node.names)
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            statements += getattr(node, block, [])
+
+
+def _files(folder: Path, dotted: list[str]) -> Iterator[Path]:
+    for name in dotted:
+        candidates = (
+            folder / name / "__init__.py",
+            folder / f"{name}.py",
+            *folder.glob(f"{name}.*so"),
+        )
+        yield from [path for path in candidates if path.is_file()][:1]
+        folder = folder / name
+        if not folder.is_dir():
+            return
+
+
+def _root_of(name: str, search: tuple[Path, ...]) -> Path | None:
+    for folder in search:
+        if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+            return folder
+    if name in sys.stdlib_module_names or name == "physassay":
+        return None
+    installed = _installed(name)
+    if installed:
+        return None if is_library(installed) else installed
+    return next((f for f in search if (f / name).is_dir() or any(f.glob(f"{name}.*so"))), None)
+
+
+@functools.cache
+def _installed(name: str) -> Path | None:
+    """The folder that holds a module on the path, such as an author's editable package."""
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    if not spec or not spec.origin:
+        return None
+    return Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]

@@ -1,0 +1,1 @@
+"""Computes gold, proves it by a second method, and keeps the record of its corrections."""

@@ -1,0 +1,42 @@
+"""How closely two values of a part agree."""
+
+import bisect
+import dataclasses
+from fractions import Fraction
+from typing import Any
+
+from physassay.grading import Grader, Question
+from physassay.values.tree import Tree
+
+MARGIN = 100  # how much closer than the tolerance the two solvers must be
+MOST_DIGITS = 60
+
+
+def scaled(tolerance: Any, factor: Fraction) -> Any:
+    if isinstance(tolerance, list):
+        return [scaled(item, factor) for item in tolerance]
+    return tolerance * factor
+
+
+def close(grader: Grader, question: Question, value: Tree, margin: int = 1) -> bool:
+    """Whether a value is within the tolerance, divided by the margin, of the gold itself."""
+    rtol, atol = (scaled(t, Fraction(1, margin)) for t in (question.rtol, question.atol))
+    tight = dataclasses.replace(question, rtol=rtol, atol=atol, alternatives=[], traps={})
+    # A family's own comparison cannot be tightened, so a margin needs the values themselves.
+    tight = dataclasses.replace(tight, comparison="") if margin > 1 else tight
+    return grader.compare(value, tight).correct
+
+
+def digits(grader: Grader, question: Question, value: Tree) -> int | str:
+    """Whole digits of agreement in the worst element, or "exact"."""
+
+    def agree(error: Fraction) -> bool:
+        atol = error if question.atol else Fraction(0)
+        plain = dataclasses.replace(question, rtol=error, atol=atol, comparison="")
+        return close(grader, plain, value)
+
+    if agree(Fraction(0)):
+        return "exact"
+    return bisect.bisect(
+        range(1, MOST_DIGITS + 1), False, key=lambda n: not agree(Fraction(1, 10**n))
+    )

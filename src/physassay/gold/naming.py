@@ -1,0 +1,101 @@
+"""Names each stored file of a family by a hash of all that it depends on.
+
+A file that exists is therefore current, and file times decide nothing.
+"""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from physassay.config import Config
+from physassay.corpus.family import Family, file_hash
+from physassay.errors import AssayError
+from physassay.files import digest, shown
+from physassay.gold import ledger
+from physassay.workspace import PACKAGE
+
+STAGES = ("variants", "reference", "check", "traps", "certificate")
+
+
+@functools.cache
+def code_version(*parts: str) -> str:
+    """A hash of some of this package's own source, so that an upgrade redoes the cheap steps."""
+    found = (PACKAGE / part for part in parts)
+    files = sorted(f for p in found for f in ([p] if p.is_file() else p.rglob("*.py")))
+    return digest(list(map(file_hash, files)))
+
+
+class GoldFiles:
+    def __init__(self, family: Family, config: Config) -> None:
+        self.family = family
+        self.config = config
+        self.folder = family.workspace.gold / family.id
+        self.ledger = ledger.of(family)
+        self.withdrawn = ledger.withdrawn(self.ledger)
+        if family.private and not family.workspace.seed:
+            raise AssayError(
+                f"{shown(family.folder)}: a private family needs the secret seed. "
+                "Run `physassay private init REMOTE`."
+            )
+
+    @property
+    def seeds(self) -> dict[str, str]:
+        """The seed of each split that this family has. All are certified, whichever are scored."""
+        secret = self.family.workspace.seed
+        public = {} if self.family.private else {"public": self.config.public_seed}
+        return public | ({"private": secret} if secret else {})
+
+    def path(self, stage: str) -> Path:
+        return self.folder / f"{stage}.{self._keys[stage]}.json"
+
+    def stored(self, stage: str) -> list[Path]:
+        """This stage's files from any version of the family."""
+        return sorted(self.folder.glob(f"{stage}.*.json"))
+
+    def code_key(self, role: str) -> str:
+        """Changes whenever a program could give another value at the same point."""
+        problem = self.family.problem
+        types = {name: parameter.type for name, parameter in problem.parameters.items()}
+        tests = [[p.quantity, p.alternatives, p.tests] for p in problem.parts.values() if p.tests]
+        upstream = self.code_key("reference") if role == "traps" else None
+        return digest(self.family.hashes(role), types, tests, upstream)
+
+    @functools.cached_property
+    def gold_key(self) -> str:
+        """Names the source of the gold in the ledger. It is a hash of code, not of values."""
+        quantities = {name: part.quantity for name, part in self.family.problem.parts.items()}
+        return digest(self.code_key("reference"), quantities)
+
+    @functools.cached_property
+    def _keys(self) -> dict[str, str]:
+        family, problem = self.family, self.family.problem
+        # Defaults are left out, so that a release with a new key renames no stored gold.
+        spec: dict[str, Any] = problem.model_dump(mode="json", exclude_defaults=True)
+        ranges = {
+            name: {key: value for key, value in parameter.items() if key != "description"}
+            for name, parameter in spec["parameters"].items()
+        }
+        variants = digest(
+            [family.id, self.seeds, self.config.variants, sorted(map(str, self.withdrawn))],
+            [ranges, problem.constraints, family.hashes("draw")],
+            [family.source_point, family.anchor_points, family.pinned],
+        )
+        keys = {role: digest(variants, self.code_key(role)) for role in STAGES[1:4]}
+        certificate = digest(
+            keys,
+            [list(spec["parts"].items()), spec["anchors"], family.comparison_hashes()],
+            [record["id"] for record in ledger.errata(self.ledger)],
+            code_version("values", "grading", "gold", "corpus/asking.py"),
+        )
+        return {"variants": variants, **keys, "certificate": certificate}
+
+    @functools.cached_property
+    def statements_key(self) -> str:
+        family, problem = self.family, self.family.problem
+        files = [family.folder / name for name in ("statement.md", *problem.attachments)]
+        return digest(
+            self._keys["variants"],
+            [file_hash(path) if path.is_file() else None for path in files],
+            [problem.title, problem.attachments, repr(problem.parts)],
+            code_version("corpus"),
+        )

@@ -1,0 +1,153 @@
+"""Runs an author's solver or traps in a process of its own.
+
+It reads one request and writes one JSON line for each point. Its input is parameters only, and it
+refuses to open any file of the author's that the gold's name does not cover. So a check solver
+sees no gold, and no edit goes unnoticed.
+"""
+
+import importlib
+import importlib.machinery
+import inspect
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from physassay import DomainError, Estimate
+from physassay.values.encode import encode
+from physassay.values.render import plain, source
+from physassay.values.tree import heads, walk
+
+
+class Undeclared(BaseException):
+    """Not an Exception, so that a solver's own `except` cannot hide it."""
+
+
+class Guard:
+    def __init__(self, allowed: list[str], watched: list[str], libraries: list[str]) -> None:
+        self.allowed = {os.path.realpath(path) for path in allowed}
+        self.watched = tuple(os.path.realpath(path) + os.sep for path in watched)
+        self.libraries = tuple(os.path.realpath(path) + os.sep for path in libraries)
+
+    def is_authors(self, path: str) -> bool:
+        installed = f"{os.sep}site-packages{os.sep}" in path or "dist-packages" in path
+        return path in self.allowed or not (installed or path.startswith(self.libraries))
+
+    def install(self) -> None:
+        cached = importlib.machinery.SourceFileLoader.get_code
+
+        def get_code(loader: Any, name: str) -> Any:
+            path = os.path.realpath(loader.get_filename(name))
+            if not self.is_authors(path):
+                return cached(loader, name)
+            if path not in self.allowed:
+                raise Undeclared(path)
+            # Bytecode is checked by size and second, which a flipped sign can leave unchanged.
+            return loader.source_to_code(loader.get_data(path), path)
+
+        importlib.machinery.SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+        sys.addaudithook(self._audit)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(arguments[0], int):
+            return
+        path = os.path.realpath(os.fsdecode(arguments[0]))
+        if path.startswith(self.watched) and path not in self.allowed and self.is_authors(path):
+            if arguments[2] & os.O_TRUNC or not Path(path).is_file():
+                self.allowed.add(path)  # the solver's own scratch file
+            else:
+                raise Undeclared(path)
+
+
+def _argument(tree: Any) -> Any:
+    """A stored value as a trap receives it."""
+    if tree[0] == "List":
+        return [_argument(item) for item in tree[1:]]
+    value = plain(tree)
+    if value is not tree and "Symbol" not in heads(tree):
+        return value
+    import sympy
+
+    symbols = {node[1]: sympy.Symbol(node[1]) for node in walk(tree) if node[0] == "Symbol"}
+    return eval(source(tree), {"sp": sympy, **symbols})
+
+
+def _encoded(results: Any, tests: dict[str, list[Any]]) -> dict[str, Any]:
+    if not isinstance(results, dict):
+        raise TypeError(f"it must return a dict of quantities, not a {type(results).__name__}")
+    values, errors = {}, {}
+    for name, value in results.items():
+        if isinstance(value, Estimate):
+            value, errors[name] = value.value, encode(value.error)
+        if inspect.isroutine(value) and name in tests:
+            value = [value(*test) for test in json.loads(json.dumps(tests[name]))]
+        values[str(name)] = encode(value)
+    return {"values": values, "errors": errors}
+
+
+def _traps(module: Any, arguments: dict[str, Any], gold: Any, tests: Any) -> dict[str, Any]:
+    found = {}
+    for name, trap in vars(module).items():
+        if inspect.isfunction(trap) and trap.__module__ == module.__name__ and name[0] != "_":
+            extra = {}
+            if "gold" in inspect.signature(trap).parameters:
+                extra["gold"] = {quantity: _argument(tree) for quantity, tree in gold.items()}
+            found[name] = _encoded(trap(**arguments, **extra), tests)["values"]
+    return {"traps": found}
+
+
+def _reported(step: Callable[[], dict[str, Any]], guard: Guard) -> dict[str, Any]:
+    try:
+        return step()
+    except Undeclared as error:
+        return {"undeclared": str(error)}
+    except BaseException as error:
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if f.filename in guard.allowed
+        ]
+        return {
+            "raised": "" if isinstance(error, DomainError) else type(error).__name__,
+            "message": str(error)[:500],
+            "at": [frames[-1].filename, frames[-1].lineno] if frames else None,
+        }
+
+
+def _libraries() -> dict[str, str]:
+    versions = {"python": sys.version.split()[0]}
+    for name, module in sorted(sys.modules.items()):
+        version = vars(module).get("__version__") if inspect.ismodule(module) else None
+        if "." not in name and name not in sys.stdlib_module_names and isinstance(version, str):
+            versions[name] = version
+    return versions
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # solvers print
+    request = json.load(sys.stdin)
+    sys.path[:0], sys.dont_write_bytecode = request["search"], True
+    own = [str(Path(sys.base_prefix, "lib")), str(Path(__file__).parents[1])]
+    guard = Guard(request["files"], request["watched"], own)
+    guard.install()
+
+    def run(point: dict[str, Any]) -> dict[str, Any]:
+        arguments = {
+            name: Fraction(*(int(n, 16) for n in value)) if isinstance(value, list) else value
+            for name, value in point["arguments"].items()
+        }
+        module = importlib.import_module(request["role"])
+        if request["role"] == "traps":
+            return _traps(module, arguments, point["gold"], request["tests"])
+        return _encoded(module.solve(**arguments), request["tests"])
+
+    for point in request["points"]:
+        reply = _reported(lambda: run(point), guard)  # noqa: B023
+        print(json.dumps({**reply, "libraries": _libraries()}), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Asks models the questions, and keeps every reply that was paid for."""

@@ -1,0 +1,168 @@
+"""Gets a reply from the store or, failing that, from the provider. All retrying happens here."""
+
+import asyncio
+import contextlib
+import random
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from physassay import config as settings
+from physassay.config import Config, Entry
+from physassay.errors import AssayError
+from physassay.models import accounting, keys, serving
+from physassay.models.faults import EntryStopped, Failed, Transient
+from physassay.models.store import Message, Record, Store, slug
+from physassay.models.throttle import Throttle
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.models.provider import Provider
+
+_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_RETRY_AFTER = 0.5, 30, 900
+_TRIES_TO_CONNECT = 3
+
+
+def reusable(record: Record | None, config: Config) -> bool:
+    if record is None:
+        return False
+    return bool(
+        record["outcome"] != "timeout" or record["timeout_seconds"] >= config.call_timeout_seconds
+    )
+
+
+def limits_of(entry: Entry, config: Config) -> settings.Provider:
+    return config.providers.get(entry.model.partition("/")[0], settings.Provider())
+
+
+class Caller(contextlib.ExitStack):
+    """`media` names the families whose attachments the model must be able to take."""
+
+    def __init__(
+        self, name: str, config: Config, workspace: Workspace, store: Store, media: dict[str, str]
+    ) -> None:
+        super().__init__()
+        self.name, self.config, self.workspace, self.store = name, config, workspace, store
+        self.entry = config.selected()[name]
+        self.calls = 0
+        self.cost_usd: float | None = 0.0
+        self.failures: Counter[str] = Counter()
+        self.stopped: AssayError | None = None
+        self._media = media
+        self._tokens = sum(map(_tokens, store.records.values()))
+        self._pending: dict[str, asyncio.Task[Record | None]] = {}
+        self._provider: Provider | None = None
+        self._wake = asyncio.Event()
+
+    async def ask(self, messages: list[Message], run: int) -> Record | None:
+        """The reply, or None if it could not be had this time."""
+        key = self.store.key(messages, run)
+        if reusable(record := self.store.records.get(key), self.config):
+            return record
+        # Two protocols can open with the same request, which is then paid for once.
+        if key not in self._pending:
+            self._pending[key] = asyncio.create_task(self._obtain(key, messages, run))
+        return await self._pending[key]
+
+    async def _obtain(self, key: str, messages: list[Message], run: int) -> Record | None:
+        try:
+            reply = await self._with_retries(messages)
+            if reply is None:
+                return None
+            record = self.store.append(key, messages, run, reply)
+            self.calls += 1
+            self._tokens += _tokens(record)
+            self.cost_usd = accounting.total([self.cost_usd, record["cost_usd"]])
+            if record["cost_usd"]:
+                self._spending.add(key, record["cost_usd"])
+            return record
+        except Failed as failure:
+            self.failures[str(failure)] += 1
+            # If no request of this entry has ever been accepted, the fault is in the entry.
+            if not self.store.records:
+                remedy = "Check the entry and its endpoint, and run again."
+                self._stop(EntryStopped(f"config.yaml: entry {self.name}: {failure}. {remedy}"))
+        except AssayError as error:
+            self._stop(error)
+        return None
+
+    def _stop(self, error: AssayError) -> None:
+        self.stopped = self.stopped or error
+        self._wake.set()
+
+    async def _with_retries(self, messages: list[Message]) -> Record | None:
+        tries, calls_before = 0, self.calls
+        while not self.stopped:
+            provider = self._provider or self._connect()
+            try:
+                async with self._throttle.turn():
+                    self._require_funds(provider)
+                    return None if self.stopped else await provider.call(messages)
+            except Transient as fault:
+                tries += 1
+                if fault.unreachable and not self.calls and tries >= _TRIES_TO_CONNECT:
+                    raise EntryStopped(
+                        f"config.yaml: entry {self.name}: the provider cannot be reached "
+                        f"({fault}). "
+                        "Check the endpoint and the network."
+                    ) from None
+                if tries > self.config.call_retries:
+                    if tries > _TRIES_TO_CONNECT and self.calls == calls_before:
+                        outage = "No call has succeeded for a while, so run again later."
+                        self._stop(EntryStopped(f"Entry {self.name}: {fault}. {outage}"))
+                    self.failures[str(fault)] += 1
+                    return None
+                backoff = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** (tries - 1)) * random.uniform(
+                    0.5, 1
+                )
+                pause = max(backoff, min(fault.retry_after, _LONGEST_RETRY_AFTER))
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), pause)
+        return None
+
+    def _connect(self) -> "Provider":
+        keys.load(self.workspace)
+        from physassay.models.provider import Provider
+
+        provider = Provider(self.name, self.entry, self.config.call_timeout_seconds)
+        for media, family in self._media.items():
+            provider.require_media(family, media)
+        if not provider.priced and not self.entry.token_cap:
+            print(
+                f"warning: {self.name} has no known price, so budget_usd does not bound it. "
+                "Only a token cap can: set token_cap, or prices, in its entry.",
+                file=sys.stderr,
+            )
+        scope = self.store.folder.name if self.entry.serve else self.entry.model.partition("/")[0]
+        lock = self.workspace.scratch / "locks" / f"{slug(scope)}.calls"
+        self._throttle = self.enter_context(
+            contextlib.closing(Throttle(lock, limits_of(self.entry, self.config)))
+        )
+        self._spending = self.enter_context(contextlib.closing(accounting.Spending(self.workspace)))
+        self._require_funds(provider)
+        if self.entry.serve:
+            log = self.workspace.results / "logs" / "serve" / f"{slug(self.name)}.log"
+            endpoint = self.enter_context(serving.served(self.name, self.entry, log))
+            provider.request["api_base"] = endpoint
+        self._provider = provider
+        return provider
+
+    def _require_funds(self, provider: "Provider") -> None:
+        budget, cap, prices = self.config.budget_usd, self.entry.token_cap, self.entry.prices
+        free = prices is not None and not prices.input and not prices.output
+        bounded = provider.priced and not free and budget is not None
+        if bounded and (spent := self._spending.total()) >= (budget or 0):
+            raise EntryStopped(
+                f"config.yaml: budget_usd is {budget:g}, and this workspace has spent "
+                f"${spent:.2f}, "
+                f"so {self.name} has stopped. Raise budget_usd to go on."
+            )
+        if cap and self._tokens >= cap:
+            raise EntryStopped(
+                f"config.yaml: entry {self.name} has used {self._tokens} tokens, and its token_cap "
+                f"is {cap}. Raise token_cap to go on."
+            )
+
+
+def _tokens(record: Record) -> int:
+    return int((record["input_tokens"] or 0) + (record["output_tokens"] or 0))

@@ -1,0 +1,46 @@
+"""The built-in entries with known scores. They reply in the format that models are asked for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from physassay.config import PROTOCOLS
+from physassay.corpus import asking
+from physassay.corpus.family import Family
+from physassay.corpus.schema import Part
+from physassay.gold.certificate import UNSHIFTED
+from physassay.gold.guesses import guesses
+from physassay.gold.rounding import as_asked
+from physassay.models.accounting import FIGURES
+from physassay.models.protocols import Attempt, Conversation
+from physassay.models.query import row
+from physassay.values.tree import Tree
+
+_FREE = dict.fromkeys(FIGURES, 0) | {"seconds": None}
+
+
+def _answers(part: Part, evidence: Any, runs: int) -> dict[str, list[Tree]]:
+    guessed = list(guesses(part, evidence["gold"]).values())
+    return {
+        "control/check": [as_asked(evidence["check"], *part.tolerances())] * runs,
+        "control/unshifted": [evidence["traps"][UNSHIFTED]] * runs,
+        "control/guess": [guessed[run % len(guessed)] for run in range(runs)],
+    }
+
+
+def rows(family: Family, variants: dict[str, Any], runs: int) -> Iterator[dict[str, Any]]:
+    """Every control's attempts at a family's certified variants, under every protocol."""
+    for name, variant in variants.items():
+        answers = {
+            label: _answers(part, variant["parts"][label], runs)
+            for label, part in family.problem.parts.items()
+        }
+        for protocol in PROTOCOLS:
+            for run in range(runs):
+                conversation = Conversation(family.id, name, protocol, run + 1, variant)
+                for label in conversation.parts:
+                    for control, values in answers[label].items():
+                        reply = asking.filled(family.problem.parts[label], values[run])
+                        yield {
+                            "entry": control,
+                            **row(conversation, Attempt(label, "", reply), _FREE),
+                        }

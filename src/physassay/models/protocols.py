@@ -1,0 +1,137 @@
+"""What each protocol puts in each prompt."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from physassay.config import Config
+from physassay.models.prompting import Prompts
+from physassay.models.store import Message, Record
+
+Ask = Callable[[list[Message], int], Awaitable[Record | None]]
+
+# Providers want their signed reasoning back unchanged.
+_REASONING = ("thinking_blocks", "reasoning_items")
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """One variant under one protocol in one run."""
+
+    family: str
+    variant: str
+    protocol: str
+    run: int
+    statement: dict[str, Any]
+    attachments: list[dict[str, Any]] = field(default_factory=list)
+    gold: dict[str, str] = field(default_factory=dict)  # empty unless the protocol is the oracle's
+
+    @property
+    def parts(self) -> list[str]:
+        level = level_of(self.protocol)
+        return [name for name, part in self.statement["parts"].items() if part["level"] == level]
+
+
+@dataclass
+class Attempt:
+    part: str
+    outcome: str = ""  # set if the attempt ended before there was anything to grade
+    reply: str = ""
+    records: list[Record] = field(default_factory=list)
+
+
+def level_of(protocol: str) -> str:
+    return "challenge" if protocol == "challenge" else "checkpoint"
+
+
+def _text(record: Record) -> str:
+    return str(record["message"].get("content") or "")
+
+
+def _carried(record: Record) -> Message:
+    """A reply as the next request quotes it. Some providers refuse an empty turn."""
+    message = record["message"]
+    content = _text(record) if _text(record).strip() else "(no reply)"
+    carried: Message = {"role": "assistant", "content": content}
+    carried |= {name: message[name] for name in _REASONING if message.get(name)}
+    if signatures := (message.get("provider_specific_fields") or {}).get("thought_signatures"):
+        carried["provider_specific_fields"] = {"thought_signatures": signatures}
+    return carried
+
+
+class Interview:
+    def __init__(self, config: Config, prompts: Prompts, ask: Ask) -> None:
+        self.config, self.prompts, self.ask = config, prompts, ask
+        system = prompts.render("system")
+        self._opening: list[Message] = [{"role": "system", "content": system}] if system else []
+
+    async def conduct(self, conversation: Conversation) -> list[Attempt]:
+        oracle = conversation.protocol == "oracle-carryover"
+        remembers = self.config.oracle_history or not oracle
+        history: list[Message] = []
+        attempts: list[Attempt] = []
+        for index, name in enumerate(conversation.parts):
+            attempts.append(attempt := Attempt(name))
+            if remembers and index and not attempts[-2].records:
+                attempt.outcome = "provider_error"  # the turn before is missing
+                continue
+            given = list(self._given(conversation, index, remembers)) if oracle else []
+            question = self._question(conversation, name, given, first=not history)
+            messages = [*(history or self._opening), question]
+            solution = await self._turn(attempt, messages, conversation.run)
+            if solution is None:
+                continue
+            messages.append(_carried(solution))
+            history = messages if remembers else []
+            if self.config.steps == 2 and not attempt.outcome:
+                template = conversation.statement["parts"][name]["template"]
+                fill = {"role": "user", "content": self.prompts.render("fill", template=template)}
+                await self._turn(attempt, [*messages, fill], conversation.run)
+        return attempts
+
+    async def _turn(self, attempt: Attempt, messages: list[Message], run: int) -> Record | None:
+        record = await self.ask(messages, run)
+        if record is None:
+            attempt.outcome, attempt.reply = "provider_error", ""
+            return None
+        attempt.records.append(record)
+        attempt.reply = _text(record)
+        attempt.outcome = record["outcome"] or ("" if attempt.reply.strip() else "no_answer")
+        return record
+
+    @staticmethod
+    def _given(conversation: Conversation, index: int, remembers: bool) -> Iterator[dict[str, str]]:
+        """With the history, only the last gold is news. Without it, every question is repeated."""
+        for name in conversation.parts[max(0, index - 1) if remembers else 0 : index]:
+            question = "" if remembers else conversation.statement["parts"][name]["question"]
+            yield {"question": question, "gold": conversation.gold[name]}
+
+    def _question(
+        self, conversation: Conversation, name: str, given: list[dict[str, str]], first: bool
+    ) -> Message:
+        part = conversation.statement["parts"][name]
+        text = self.prompts.render(
+            "question",
+            setup=conversation.statement["setup"] if first else "",
+            given=given,
+            question=part["question"],
+            template=part["template"] if self.config.steps == 1 else "",
+        )
+        if first and conversation.attachments:
+            blocks = [{"type": "text", "text": text}, *conversation.attachments]
+            return {"role": "user", "content": blocks}
+        return {"role": "user", "content": text}
+
+
+def conversations(
+    family: str,
+    statements: dict[str, Any],
+    attachments: list[dict[str, Any]],
+    gold: dict[str, dict[str, str]],
+    config: Config,
+) -> Iterator[Conversation]:
+    for variant, statement in statements.items():
+        for protocol in config.protocols:
+            given = gold[variant] if protocol == "oracle-carryover" else {}
+            for run in range(1, config.runs + 1):
+                yield Conversation(family, variant, protocol, run, statement, attachments, given)

@@ -1,0 +1,246 @@
+"""One call through LiteLLM, with no retry, and what each of its failures means.
+
+Importing this module imports LiteLLM, which takes seconds, so only a job with calls to make does.
+"""
+
+import gc
+import json
+import logging
+import os
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from physassay.config import Entry
+from physassay.errors import AssayError
+from physassay.models import accounting, store
+from physassay.models.faults import EntryStopped, Failed, Transient
+from physassay.models.keys import Redactor
+from physassay.models.store import Message, Record
+
+# No downloads, no .env but the workspace's, and keep-alives on calls that are silent for an hour.
+os.environ.update(
+    LITELLM_OFFLINE_MODE="true",
+    LITELLM_LOCAL_MODEL_COST_MAP="True",
+    LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
+    LITELLM_MODE="PRODUCTION",
+    AIOHTTP_SO_KEEPALIVE="true",
+)
+gc.disable()  # the import makes a million objects and no garbage
+import litellm as _litellm  # noqa: E402
+
+gc.freeze()
+gc.enable()
+litellm: Any = _litellm
+litellm.drop_params = litellm.modify_params = False
+litellm.suppress_debug_info = True
+for _name in ("LiteLLM", "asyncio"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)  # their messages can quote a request
+
+# These would undo a promise: one reply a request, one place that retries, no key in a file.
+_RESERVED = ("n", "stream", "stream_options", "max_retries", "tools", "functions", "extra_headers")
+_CONNECTION_OPTIONS = ("api_version", "aws_region_name", "vertex_project", "vertex_location")
+_BROKEN_ENDINGS = ("error", "insufficient_system_resource")
+_NO_QUOTA = ("insufficient_quota", "exceeded your current quota, please check", "credit balance")
+_NO_KEY = ("api_key client option", "missing credentials", "api key not valid", "api_key_invalid")
+
+
+def model_info(model: str) -> dict[str, Any]:
+    """From the table that LiteLLM ships. Its own look-up would contact an Ollama server."""
+    provider, _, name = model.partition("/")
+    found = litellm.model_cost.get(model) or litellm.model_cost.get(name.removeprefix("responses/"))
+    known = found and (model in litellm.model_cost or provider in found.get("litellm_provider", ""))
+    return dict(found) if known else {}
+
+
+class Provider:
+    def __init__(self, name: str, entry: Entry, timeout: float) -> None:
+        self.name, self.entry, self.timeout = name, entry, timeout
+        self.redactor = Redactor(entry.key_variable)
+        self.info = {} if entry.serve else model_info(entry.model)
+        self.priced = bool(entry.prices or self.info.get("output_cost_per_token"))
+        chosen = store.settings(entry)
+        self.request = {
+            k: v for k, v in chosen.items() if k not in ("endpoint", "serve", "options")
+        }
+        try:
+            self._require_supported()
+        except (litellm.BadRequestError, ValueError) as error:
+            cause = self.redactor.error(str(error)).removeprefix("litellm.").split(". To drop")[0]
+            raise self._stopped(cause, "Correct the entry in config.yaml.") from None
+        self.request |= entry.options
+        if entry.endpoint:
+            self.request["api_base"] = entry.endpoint
+        if key := self._key():
+            self.request["api_key"] = key
+
+    def _stopped(self, cause: str, remedy: str) -> AssayError:
+        return EntryStopped(f"config.yaml: entry {self.name}: {cause.rstrip('.')}. {remedy}")
+
+    def _require_supported(self) -> None:
+        model, provider, *_ = litellm.get_llm_provider(self.entry.model)
+        supported = litellm.get_supported_openai_params(model, provider) or []
+        options = {
+            name: value
+            for name, value in self.entry.options.items()
+            if name not in ("extra_body", *_CONNECTION_OPTIONS)
+        }
+        for name in options:
+            if name in _RESERVED or name in self.request or name not in supported:
+                raise ValueError(
+                    f"{self.entry.model} cannot take the option `{name}`; "
+                    "a field that only your server knows goes under options: {extra_body: …}"
+                )
+        asked = {k: v for k, v in (self.request | options).items() if k != "model"}
+
+        def translated(parameters: dict[str, Any]) -> Any:
+            return litellm.utils.get_optional_params(
+                model=model, custom_llm_provider=provider, **parameters
+            )
+
+        full = translated(asked)
+        for name in ("reasoning_effort", "thinking"):
+            without = {key: value for key, value in asked.items() if key != name}
+            if asked.get(name, "none") != "none" and translated(without) == full:
+                raise ValueError(f"{self.entry.model} would ignore its {name} setting")
+
+    def _key(self) -> str | None:
+        variable = self.entry.key_variable
+        if variable and not os.environ.get(variable):
+            raise self._stopped(f"{variable} is not set", "Export it, or put it in .env.")
+        if variable:
+            return os.environ[variable].strip()
+        # A server of one's own needs no key, but the OpenAI client will not start without one.
+        own = self.entry.endpoint or os.environ.get("OPENAI_BASE_URL")
+        keyless = (
+            own and self.entry.model.startswith("openai/") and "OPENAI_API_KEY" not in os.environ
+        )
+        return "none" if self.entry.serve or keyless else None
+
+    def require_media(self, family: str, media: str) -> None:
+        kind, flag = ("pdf", "pdf_input") if media == "application/pdf" else ("image", "vision")
+        accepts = self.entry.accepts
+        if not (kind in accepts if accepts is not None else self.info.get(f"supports_{flag}")):
+            raise self._stopped(
+                f"{family} has an attachment ({media}) that {self.entry.model} is not known "
+                "to take",
+                f"If it does, set `accepts: [{kind}]`. If not, leave that family out of "
+                "`problems`.",
+            )
+
+    async def call(self, messages: list[Message]) -> Record:
+        """Return a reply to store, or raise Transient, Failed or EntryStopped."""
+        started = time.monotonic()
+        try:
+            # A copy, since LiteLLM edits the messages that it is given.
+            response = await litellm.acompletion(
+                messages=json.loads(json.dumps(messages)),
+                timeout=self.timeout,
+                max_retries=0,
+                **self.request,
+            )
+            record = self._read(response)
+        except Transient:
+            raise
+        except Exception as error:
+            record = self._outcome(error, time.monotonic() - started)
+        record["cost_usd"] = accounting.cost(record, self.entry.prices)
+        return record | {"seconds": round(time.monotonic() - started, 3), "time": int(time.time())}
+
+    def _read(self, response: Any) -> Record:
+        if not response.choices:
+            raise Transient("the reply has no choices")
+        choice, usage = response.choices[0], getattr(response, "usage", None)
+        extra = getattr(choice, "provider_specific_fields", None) or {}
+        ending = extra.get("native_finish_reason") or choice.finish_reason
+        if ending in _BROKEN_ENDINGS:
+            raise Transient(f"the provider ended the reply with {ending}")
+        message = json.loads(self.redactor.reply(choice.message.model_dump_json(exclude_none=True)))
+        refusal = (message.get("provider_specific_fields") or {}).get("refusal")
+        refused = choice.finish_reason == "content_filter" or refusal
+        tokens: Record = dict.fromkeys(accounting.TOKENS)
+        # LiteLLM turns missing usage into zeros, and no real request has zero input tokens.
+        if usage and usage.prompt_tokens:
+            tokens = {
+                "input_tokens": usage.prompt_tokens,
+                "output_tokens": usage.completion_tokens,
+                "reasoning_tokens": getattr(
+                    usage.completion_tokens_details, "reasoning_tokens", None
+                ),
+                "cached_tokens": getattr(usage.prompt_tokens_details, "cached_tokens", None),
+            }
+        charged = response._hidden_params.get("response_cost")
+        return {
+            "message": message,
+            "outcome": "refused"
+            if refused
+            else "truncated"
+            if choice.finish_reason == "length"
+            else "",
+            "finish_reason": str(ending),
+            "served_by": response.model,
+            **tokens,
+            "cost_usd": (charged or None)
+            if tokens["input_tokens"] and not self.entry.serve
+            else None,
+        }
+
+    def _outcome(self, error: Exception, seconds: float) -> Record:
+        """A record for the errors that are an attempt's outcome. The others are raised."""
+        text = self.redactor.error(str(error)).removeprefix("litellm.")
+        empty: Record = {"message": {"role": "assistant"}, "finish_reason": text}
+        rejected = dict.fromkeys(accounting.TOKENS, 0) | {"cost_usd": 0 if self.priced else None}
+        if isinstance(error, litellm.ContextWindowExceededError):
+            return empty | rejected | {"outcome": "truncated"}
+        if isinstance(error, litellm.ContentPolicyViolationError):
+            return empty | rejected | {"outcome": "refused"}
+        if isinstance(error, litellm.Timeout) and seconds >= 0.99 * self.timeout:
+            # The provider may have billed it, so it is not sent again unless the limit is raised.
+            unknown = dict.fromkeys((*accounting.TOKENS, "cost_usd"))
+            return empty | unknown | {"outcome": "timeout", "timeout_seconds": self.timeout}
+        raise self._fault(error, text) from None
+
+    def _fault(self, error: Exception, text: str) -> Exception:
+        status, lower = getattr(error, "status_code", None) or 0, str(error).lower()
+        if status in (401, 403) or any(sign in lower for sign in _NO_KEY):
+            provider = self.entry.model.partition("/")[0].upper()
+            variable = self.entry.key_variable or f"{provider}_API_KEY"
+            remedy = f"Set a valid key in {variable}, in the environment or in .env."
+            return self._stopped(f"the key is missing or refused ({text})", remedy)
+        # Gemini words its per-minute limit as OpenAI words an empty account.
+        if status == 402 or (
+            any(s in lower for s in _NO_QUOTA) and "resource_exhausted" not in lower
+        ):
+            return self._stopped(f"the quota is used up ({text})", "Add credit, and run again.")
+        if status == 404:
+            remedy = "Check the model id and the endpoint."
+            return self._stopped(f"the provider does not know {self.entry.model} ({text})", remedy)
+        if status in (408, 409, 429) or status >= 500:
+            return Transient(text, _retry_after(error), unreachable=_unreachable(error))
+        return Failed(text if status else f"{type(error).__name__}: {text}")
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    chain: list[BaseException] = []
+    while error and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
+
+
+def _unreachable(error: Exception) -> bool:
+    return any(type(cause).__name__.startswith("ClientConnector") for cause in _causes(error))
+
+
+def _retry_after(error: Exception) -> float:
+    for cause in _causes(error):
+        headers = getattr(getattr(cause, "response", None), "headers", None) or {}
+        if value := headers.get("retry-after"):
+            try:
+                return float(value)
+            except ValueError:
+                try:
+                    return float(parsedate_to_datetime(value).timestamp() - time.time())
+                except ValueError:
+                    break
+    return 0

@@ -1,0 +1,1 @@
+"""Keeps private data in DVC and out of everything that is public."""

@@ -1,0 +1,236 @@
+"""What private data looks like in a text, in the spellings that people and programs use.
+
+A lone value such as 0.45 or 3/4 is everywhere, so a fingerprint needs enough digits, or all of a
+variant's parameters together, to be no coincidence.
+"""
+
+import base64
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from typing import Any
+
+from physassay.corpus import parameters
+from physassay.corpus.family import Corpus, Family
+from physassay.corpus.statement import Statement
+from physassay.corpus.variants import Variant
+from physassay.errors import AssayError
+from physassay.files import read_record, read_text
+from physassay.values import render
+from physassay.values.tree import Tree, fraction, walk
+from physassay.workspace import Workspace
+
+Hit = tuple[int, str]  # a position in the text, and what is there
+
+FEWEST_DIGITS, _MOST_DIGITS = 6, 12
+_SEED_PIECE = 16
+_NEARBY = 2_000  # characters
+_NUMBER = re.compile(
+    r"(?<![\w.])(\d+[.]\d+|[.]\d+|\d+)"
+    r"(?:[eEdD]([-+]?\d{1,4})\b| ?(?:\\+times|\\+cdot|[×x*]) ?10(?:\^|\*\*)[{(]?([-+−]?\d{1,4}))?"
+)
+_DECIMAL_COMMA = re.compile(r"(?<![\d,.])(\d{1,3}),(\d{5,})")
+
+
+def _compact(text: str) -> str:
+    return re.sub(r"\\n|[\s\\\"']", "", text).replace("**", "^")
+
+
+def _leading(value: Decimal, digits: int, rounding: str) -> Decimal:
+    return Context(prec=digits, rounding=rounding).plus(value)
+
+
+class Text:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @functools.cached_property
+    def compact(self) -> str:
+        return _compact(self.text)
+
+    @functools.cached_property
+    def numbers(self) -> list[tuple[int, Decimal]]:
+        return [
+            (m.start(), Decimal(f"{m[1]}e{(m[2] or m[3] or '0').replace('−', '-')}"))
+            for m in _NUMBER.finditer(self.text)
+        ]
+
+    @functools.cached_property
+    def places(self) -> dict[Decimal, list[int]]:
+        """The indices in `numbers` of each value."""
+        found = defaultdict(list)
+        for index, (_, value) in enumerate(self.numbers):
+            found[value].append(index)
+        return dict(found)
+
+    def in_a_row(self, values: list[Decimal]) -> int | None:
+        for index in self.places.get(values[0], []):
+            if [value for _, value in self.numbers[index : index + len(values)]] == values:
+                return self.numbers[index][0]
+        return None
+
+
+def _together(positions: list[list[int]]) -> int | None:
+    for first in positions[0]:
+        if all(any(abs(p - first) < _NEARBY for p in others) for others in positions[1:]):
+            return first
+    return None
+
+
+def _tokens(text: str) -> list[Decimal]:
+    return [value for _, value in Text(text).numbers]
+
+
+class Fingerprints:
+    def __init__(self, workspace: Workspace) -> None:
+        self._pieces: dict[str, str] = {}
+        self._decimals: dict[tuple[int, Decimal], str] = {}
+        self._runs: list[tuple[list[Decimal], str]] = []
+        self._coefficients: list[tuple[set[Decimal], str]] = []
+        self._named: list[tuple[dict[str, str], str]] = []
+        self._passages: list[tuple[list[str], float, str]] = []
+        if seed := workspace.seed:
+            starts = range(0, len(seed) - _SEED_PIECE + 1, 4)
+            self._pieces = {seed[i : i + _SEED_PIECE]: "the seed" for i in starts}
+            self._pieces |= {piece.upper(): label for piece, label in self._pieces.items()}
+            for raw in (bytes.fromhex(seed), seed.encode()):
+                self._pieces[base64.b64encode(raw)[:20].decode()] = "the seed"
+            self._pieces[str(int(seed, 16))] = "the seed"
+        corpus = Corpus(workspace)
+        families = {name: corpus[name] for name in corpus.folders}
+        for family in (family for family in families.values() if family.private):
+            self._add_sources(family)
+        for folder in sorted(workspace.gold.glob("*/")):
+            self._add_stored(folder, families.get(folder.name))
+
+    def _add_sources(self, family: Family) -> None:
+        for path in sorted(family.folder.rglob("*")):
+            if path.suffix in (".py", ".md", ".yaml") and path.is_file():
+                lines = [
+                    line for line in map(_compact, read_text(path).split("\n")) if len(line) > 30
+                ]
+                if sum(map(len, lines)) > 80:
+                    self._passages.append(
+                        (lines, 0.8, f"{path.name} of private family {family.id}")
+                    )
+
+    def _add_stored(self, folder: Any, family: Family | None) -> None:
+        """Every version that is stored counts, since an old gold gives a new one away."""
+        drawn = {
+            variant.point: variant
+            for path in folder.glob("variants.*.json")
+            for variant in (Variant(**v) for v in read_record(path, "variants")["variants"])
+        }
+        private = {point: v for point, v in drawn.items() if v.split == "private"}
+        solved = [
+            (point, quantity, tree)
+            for path in folder.glob("reference.*.json")
+            for point, result in read_record(path, "reference")["points"].items()
+            for quantity, tree in result["values"].items()
+        ]
+        # A value that a public point has too, such as a constant, is no secret.
+        public = {_rough(tree) for point, _, tree in solved if point not in private}
+        for point, quantity, tree in solved:
+            if point in private and _rough(tree) not in public:
+                self._add_gold(tree, f"`{quantity}` of {folder.name} {private[point].name}")
+        known = [v.parameters for v in drawn.values() if v.split == "public"]
+        known += [family.source_point, *family.anchor_points] if family else []
+        for variant in private.values():
+            self._add_parameters(variant, family, known, f"{folder.name} {variant.name}")
+
+    def _add_gold(self, tree: Tree, label: str) -> None:
+        leaves = [node for node in walk(tree) if node[0] in ("Float", "Rational")]
+        if all(leaf[0] == "Rational" for leaf in leaves):
+            printed = render.text(tree)
+            whole = _tokens(printed)
+            if sum(len(str(n)) for n in whole) >= FEWEST_DIGITS + 2 * (len(whole) > 2):
+                self._runs.append((whole, label))
+            if len(long := {n for n in whole if n >= 100}) >= 4:
+                self._coefficients.append((long, label))
+            leaves = leaves if tree[0] == "Rational" else []
+        for leaf in leaves:
+            exact = abs(fraction(leaf))
+            value = Context(prec=30).divide(exact.numerator, exact.denominator)
+            if len(value.normalize().as_tuple().digits) >= FEWEST_DIGITS:
+                for digits in range(FEWEST_DIGITS, _MOST_DIGITS + 1):
+                    for rounding in (ROUND_HALF_UP, ROUND_DOWN):
+                        self._decimals[digits, _leading(value, digits, rounding)] = label
+
+    def _add_parameters(
+        self, variant: Variant, family: Family | None, known: list[dict[str, str]], name: str
+    ) -> None:
+        label = f"the parameters of {name}"
+        varied = {k: v for k, v in variant.parameters.items() if any(p.get(k) != v for p in known)}
+        varied = varied or variant.parameters
+        if sum(map(len, varied.values())) >= 5:
+            self._named.append((varied, label))
+        if len(row := _tokens(" ".join(varied.values()))) >= 3:
+            self._runs.append((row, label))
+        for key, value in varied.items():
+            if len(value) >= 30 and all(point.get(key) != value for point in known):
+                self._pieces[value] = label
+        try:
+            if family:
+                template = Statement(family)
+                ours, usual = (
+                    template.render(Variant("", 0, values))["setup"].split("\n")
+                    for values in (variant.parameters, family.source_point)
+                )
+                if lines := [_compact(line) for line in ours if line not in usual]:
+                    self._passages.append((lines, 1, f"the statement of {name}"))
+        except (AssayError, KeyError):
+            pass  # a variant of an earlier version of the family
+
+    def find(self, content: str) -> Iterator[Hit]:
+        text = Text(content)
+        for piece, label in self._pieces.items():
+            if (at := content.find(piece)) >= 0:
+                yield at, label
+        commas = [(m.start(), Decimal(f"{m[1]}.{m[2]}")) for m in _DECIMAL_COMMA.finditer(content)]
+        for at, value in [*text.numbers, *commas] if self._decimals else []:
+            digits = min(len(value.as_tuple().digits), _MOST_DIGITS)
+            if found := self._decimals.get((digits, _leading(value, digits, ROUND_DOWN))):
+                yield at, found
+        for values, label in self._runs:
+            if (start := text.in_a_row(values)) is not None:
+                yield start, label
+        for wanted, label in self._coefficients:
+            positions = [[text.numbers[i][0] for i in text.places.get(n, [])] for n in wanted]
+            if (start := _together(positions)) is not None:
+                yield start, label
+        for named, label in self._named:
+            if (start := _assigned(content, named)) is not None:
+                yield start, label
+        for lines, share, label in self._passages:
+            if sum(line in text.compact for line in lines) >= share * len(lines):
+                yield 0, label
+
+
+def _rough(tree: Tree) -> str:
+    return render.text(render.rounded(tree, 9))
+
+
+def _assigned(content: str, named: dict[str, str]) -> int | None:
+    """Where every parameter stands beside its value, as in `theta=0.455` or `"theta": "0.455"`."""
+    positions = []
+    for name, value in named.items():
+        pattern = rf"(?<![a-zA-Z_]){re.escape(name)}[\"'\\$]*\s*[=:]\s*[\"'\\$]*([^\s\"'\\$]+)"
+        matches = re.finditer(pattern, content) if name in content else ()
+        positions.append([m.start() for m in matches if _same_value(m[1], value)])
+        if not positions[-1]:
+            return None
+    return _together(positions)
+
+
+def _same_value(written: str, value: str) -> bool:
+    if re.match(rf"{re.escape(value)}(?![\w/]|\.\d)", written):
+        return True
+    number = re.match(r"-?[\d.]*\d(?:[eE][-+]?\d+)?(?:/\d+)?", written)
+    try:
+        return bool(number) and parameters.number(number[0] if number else "") == parameters.number(
+            value
+        )
+    except parameters.ParameterError:
+        return False

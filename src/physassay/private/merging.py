@@ -1,0 +1,66 @@
+"""Combines the private data of every commit with what is here, and removes nothing.
+
+Replies, gold and reviews are files that never change once written, so combining is a union.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from physassay.errors import AssayError
+from physassay.private.presence import locked_outputs
+from physassay.private.tools import dvc, git, in_git
+from physassay.workspace import Workspace
+
+_FOLDERS = ("private/gold", "private/responses", "private/reviews")
+_REGENERATED = ("dvc.lock", "metrics.json")
+
+
+def merge(workspace: Workspace) -> int:
+    """Return the number of files that were added."""
+    root = workspace.root
+    if not in_git(root) or not workspace.seed:
+        raise AssayError(
+            "private/seed: missing. Run `physassay private init REMOTE`, then `dvc pull`."
+        )
+    for name in _REGENERATED:
+        # Either side will do, since the next `dvc repro` writes it again.
+        if git(root, "ls-files", "--unmerged", name):
+            git(root, "checkout", "--ours", name)
+            git(root, "add", name)
+    # It fails if some old commit was never pushed, and still fetches the rest.
+    dvc(root, "fetch", "--all-commits", "--quiet", check=False)
+    cache = root / dvc(root, "cache", "dir").decode().strip() / "files" / "md5"
+    commits = git(root, "rev-list", "--all", "--full-history", "--", "dvc.lock").decode().split()
+    added, seen = 0, set()
+    for commit in commits:
+        outputs = locked_outputs(git(root, "show", f"{commit}:./dvc.lock", check=False).decode())
+        for folder in _FOLDERS:
+            if folder in outputs and (listing := outputs[folder]["md5"]) not in seen:
+                seen.add(listing)
+                try:
+                    added += _restore(cache, listing, root / folder)
+                except FileNotFoundError:
+                    print(
+                        f"warning: {folder} of commit {commit[:8]} could not be fetched. Check the "
+                        "remote, or ask its author to run `dvc push`, and merge again.",
+                        file=sys.stderr,
+                    )
+    return added
+
+
+def _restore(cache: Path, listing: str, folder: Path) -> int:
+    added = 0
+    for file in json.loads((cache / listing[:2] / listing[2:]).read_bytes()):
+        source, target = cache / file["md5"][:2] / file["md5"][2:], folder / file["relpath"]
+        # A store that was saved while a job was writing holds the start of a longer file.
+        grown = target.suffix == ".jsonl" and target.exists()
+        wanted = not target.exists() or (grown and source.stat().st_size > target.stat().st_size)
+        if wanted and target.resolve().is_relative_to(folder.resolve()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            temporary = target.with_name(f".{target.name}.tmp")
+            shutil.copyfile(source, temporary)
+            temporary.replace(target)
+            added += 1
+    return added

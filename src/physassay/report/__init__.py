@@ -1,0 +1,1 @@
+"""Grades the attempts of a run and writes its tables."""

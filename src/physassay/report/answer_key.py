@@ -1,0 +1,67 @@
+"""The certified gold of a run, as questions for the grader."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from physassay.corpus import asking
+from physassay.corpus.family import Family
+from physassay.corpus.variants import point_id
+from physassay.files import digest
+from physassay.gold.rounding import as_asked
+from physassay.grading import Question
+
+
+@dataclass(frozen=True)
+class Item:
+    """One part of one variant."""
+
+    family: Family
+    variant: str
+    part: str
+    split: str
+    parameters: dict[str, str]
+    evidence: dict[str, Any]
+
+    @functools.cached_property
+    def question(self) -> Question:
+        gold, alternatives, traps = (self.evidence[k] for k in ("gold", "alternatives", "traps"))
+        return asking.question(self.family, self.part, self.parameters, gold, alternatives, traps)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """Names the question by its content, whatever its variant is called."""
+        return digest(self.family.id, point_id(self.parameters), self.part)
+
+    @functools.cached_property
+    def version(self) -> str:
+        """Changes with anything that can change a verdict, but not with the gold's last digits."""
+        part = self.family.problem.parts[self.part]
+        values = [self.evidence["gold"], *self.evidence["alternatives"]]
+        return digest(
+            self.identity,
+            [as_asked(value, *part.tolerances(), extra=2) for value in values],
+            part.model_dump(mode="json", exclude_defaults=True),
+            self.family.comparison_hashes() if part.comparison else None,
+        )
+
+
+AnswerKey = dict[tuple[str, str, str], Item]
+
+
+def items(family: Family, variants: dict[str, Any]) -> AnswerKey:
+    return {
+        (family.id, name, part): Item(family, name, part, v["split"], v["parameters"], evidence)
+        for name, v in variants.items()
+        for part, evidence in v["parts"].items()
+    }
+
+
+def item_of(key: AnswerKey, attempt: dict[str, Any]) -> Item:
+    return key[attempt["family"], attempt["variant"], attempt["part"]]
+
+
+def gold_version(key: AnswerKey, split: str, seed: str | None) -> str:
+    """The private one is salted with the seed, so that it cannot confirm a guessed answer."""
+    versions = sorted(item.version for item in key.values() if item.split == split)
+    return f"{split}-{digest(versions, seed if split == 'private' else None, length=12)}"

@@ -1,0 +1,178 @@
+"""Ranks the parts whose gold deserves a second look."""
+
+import dataclasses
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from physassay.gold import agreement
+from physassay.grading import Grader, Question
+from physassay.report.answer_key import AnswerKey, Item, item_of
+from physassay.report.attempts import Row
+from physassay.report.reviews import Reviews
+from physassay.values.exact import NotExact, exact
+from physassay.values.render import brief
+from physassay.values.tree import CONTAINERS, Tree, rational
+
+COLUMNS = (
+    *("rank", "status", "family", "variant", "part", "level", "split", "score", "signals"),
+    *("models", "entries", "attempts", "correct_attempts", "answer", "answer_id", "gold", "trap"),
+)
+_STATUS_ORDER = ("open", "trap", "upheld")
+_NARROW = 10  # times the tolerance
+_MOST_CLUSTERS = 12  # comparing expressions is costly, and a rare answer proves nothing
+_PI: Tree = ["Const", "pi"]
+_FACTORS: dict[str, Tree] = {
+    "sign": rational(-1),
+    "factor 2": rational(2),
+    "factor 1/2": rational(Fraction(1, 2)),
+    "factor 2π": ["Mul", rational(2), _PI],
+    "factor 1/(2π)": ["Pow", ["Mul", rational(2), _PI], rational(-1)],
+}
+
+
+@dataclass
+class _Cluster:
+    """Wrong attempts that gave the same value, to within the part's tolerance."""
+
+    value: Tree
+    attempts: list[Row]
+
+
+def build(
+    attempts: list[Row], key: AnswerKey, reviews: Reviews, models: dict[str, str], grader: Grader
+) -> list[Row]:
+    """`models` gives each entry's model, since two entries of one model are not two opinions."""
+    by_item: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for attempt in attempts:
+        if not attempt["control"]:
+            by_item[attempt["family"], attempt["variant"], attempt["part"]].append(attempt)
+    rows: list[Row] = []
+    for group in by_item.values():
+        item = item_of(key, group[0])
+        found = list(_doubts(item, group, models, grader))
+        # The strongest doubt speaks for the part. One that a trap explains is listed apart.
+        for trapped in (False, True):
+            if doubts := [doubt for doubt in found if bool(doubt["trap"]) == trapped]:
+                row = max(doubts, key=lambda doubt: doubt["score"])
+                signals = dict.fromkeys(s for doubt in (row, *doubts) for s in doubt["signals"])
+                status = "upheld" if reviews.upholding(item) else "trap" if trapped else "open"
+                rows.append(row | {"status": status, "signals": "; ".join(signals)})
+    rows.sort(
+        key=lambda r: (
+            *(_STATUS_ORDER.index(r["status"]), -r["score"], r["level"]),
+            *(r["family"], r["variant"], r["part"]),
+        )
+    )
+    return [row | {"rank": rank} for rank, row in enumerate(rows, 1)]
+
+
+def _doubts(item: Item, group: list[Row], models: dict[str, str], grader: Grader) -> Iterator[Row]:
+    tries = Counter(attempt["entry"] for attempt in group)
+    correct = sum(attempt["outcome"] == "correct" for attempt in group)
+
+    def doubt(attempts: list[Row], signals: dict[str, float]) -> Row:
+        entries = sorted({attempt["entry"] for attempt in attempts})
+        # Answers that match the gold are evidence for it.
+        weight = 0.5 + 0.5 * len(attempts) / (len(attempts) + correct)
+        return {
+            **attempts[0],
+            "signals": list(signals),
+            "score": round(sum(signals.values()) * weight, 3),
+            "models": len({models[entry] for entry in entries}),
+            "entries": "; ".join(entries),
+            "attempts": len(attempts),
+            "correct_attempts": correct,
+            "gold": brief(item.question.gold, 2000),
+        }
+
+    unreviewed = [attempt for attempt in group if not attempt["review"]]
+    if undecided := [a for a in unreviewed if a["outcome"] == "undecided"]:
+        yield doubt(undecided, {"undecided": 2})
+    wrong = [a for a in unreviewed if a["outcome"] == "wrong" and a["value"]]
+    for cluster in _clusters(wrong, item.question, grader):
+        given = Counter(attempt["entry"] for attempt in cluster.attempts)
+        agreeing = len({models[entry] for entry in given})
+        signals: dict[str, float] = (
+            {f"{agreeing} models agree": 4 * agreeing} if agreeing > 1 else {}
+        )
+        if any(count >= 3 and 5 * count >= 4 * tries[entry] for entry, count in given.items()):
+            signals["one model in nearly every run"] = 3
+        if slip := _slip(cluster.value, item.question, grader):
+            signals[slip] = 2
+        if signals:
+            yield doubt(cluster.attempts, signals)
+
+
+def _clusters(attempts: list[Row], question: Question, grader: Grader) -> list[_Cluster]:
+    same_text: dict[str, list[Row]] = defaultdict(list)
+    for attempt in attempts:
+        same_text[attempt["answer_id"]].append(attempt)
+    clusters: list[_Cluster] = []
+    for alike in sorted(same_text.values(), key=len, reverse=True):
+        value = alike[0]["value"]
+        size = _size(value)
+        # Plain numbers are screened by size, so all of them can be compared with each other.
+        near = [c for c in clusters if size is None or _may_match(size, _size(c.value), question)]
+        for cluster in near[:_MOST_CLUSTERS]:
+            if _same(cluster.value, value, question, grader):
+                cluster.attempts += alike
+                break
+        else:
+            clusters.append(_Cluster(value, list(alike)))
+    return clusters
+
+
+def _size(value: Tree) -> float | None:
+    while value[0] in ("List", "Matrix") and len(value) > 1:
+        value = value[1]
+    try:
+        return float(value[1]) if value[0] == "Float" else abs(complex(*exact(value)))
+    except (NotExact, OverflowError):
+        return None
+
+
+def _may_match(size: float, other: float | None, question: Question) -> bool:
+    rtol, atol = question.rtol, question.atol
+    if other is None or isinstance(rtol, list) or isinstance(atol, list):
+        return True
+    return math.isclose(abs(size), abs(other), rel_tol=4 * rtol + 1e-12, abs_tol=4 * atol)
+
+
+def _same(target: Tree, value: Tree, question: Question, grader: Grader) -> bool:
+    try:
+        return agreement.close(grader, dataclasses.replace(question, gold=target), value)
+    except ValueError:  # the target does not have the shape of the tolerances
+        return False
+
+
+def _times(factor: Tree, value: Tree) -> Tree:
+    if value[0] in CONTAINERS:
+        return [value[0], *(_times(factor, item) for item in value[1:])]
+    return value if value[0] == "Str" else ["Mul", factor, value]
+
+
+def _slip(value: Tree, question: Question, grader: Grader) -> str:
+    """How the value differs from the gold, if it is by one of the usual slips."""
+    size, gold_size = _size(value), _size(question.gold)
+    factors = dict(_FACTORS)
+    powers = [-3, -2, -1, 1, 2, 3]
+    if size and gold_size and 1e-300 < (ratio := abs(size / gold_size)) < 1e300:
+        powers = [power for power in [round(math.log10(ratio))] if power]
+        usual = {"sign": 1, "factor 2": 2, "factor 1/2": 0.5, "factor 2π": math.tau}
+        expected = usual | {"factor 1/(2π)": 1 / math.tau}
+        factors = {
+            k: v for k, v in factors.items() if math.isclose(ratio, expected[k], rel_tol=0.3)
+        }
+    factors |= {f"factor 1e{power}": rational(Fraction(10) ** power) for power in powers}
+    for name, factor in factors.items():
+        if _same(_times(factor, question.gold), value, question, grader):
+            return name
+    loose = dataclasses.replace(
+        question,
+        rtol=agreement.scaled(question.rtol, Fraction(_NARROW)),
+        atol=agreement.scaled(question.atol, Fraction(_NARROW)),
+    )
+    return "narrow miss" if _same(question.gold, value, loose, grader) else ""

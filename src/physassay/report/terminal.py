@@ -1,0 +1,62 @@
+"""Tables for the terminal. Every cell is plain text, whatever a model or a name holds."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: Any) -> str:
+    return _CONTROL_CODES.sub("\ufffd", str(text))
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def print_leaderboard(path: Path) -> None:
+    with path.open(encoding="utf-8", newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    # Controls run every protocol, but the terminal shows those that the models ran.
+    asked = {row["protocol"] for row in rows if row["control"] == "false"} or {"challenge"}
+    for protocol, version in dict.fromkeys((row["protocol"], row["gold_version"]) for row in rows):
+        if protocol in asked:
+            print_table(
+                f"{protocol}, gold {version}",
+                ("rank", "entry", "accuracy", "95% interval", "correct", "cost", "note"),
+                (
+                    _cells(r)
+                    for r in rows
+                    if (r["protocol"], r["gold_version"]) == (protocol, version)
+                ),
+            )
+
+
+def _cells(row: dict[str, str]) -> list[str]:
+    others = ("no_answer", "truncated", "refused", "timeout", "undecided", "provider_error")
+    notes = ["control"] * (row["control"] == "true") + ["incomplete"] * (row["complete"] != "true")
+    counted = (*others, "accepted_by_review", "rejected_by_review")
+    notes += [f"{row[name]} {name}" for name in counted if row[name] != "0"]
+    return [
+        row["rank"],
+        row["entry"],
+        f"{float(row['accuracy']):.1%}",
+        f"{float(row['ci_low']):.0%} to {float(row['ci_high']):.0%}",
+        f"{row['correct']}/{row['attempts']}",
+        f"${float(row['cost_usd']):.2f}" if row["cost_usd"] else "unknown",
+        ", ".join(notes),
+    ]

@@ -1,0 +1,113 @@
+"""The steps up to the replies. Each takes the plan and the name of what it works on."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from physassay.corpus.variants import Variant
+from physassay.errors import AssayError
+from physassay.files import read_record, shown, write_record, write_text
+from physassay.gold import stages
+from physassay.workflow.plan import Plan
+
+# Each step imports what it alone needs, since every job pays for its imports.
+
+
+def write_rows(path: Path, rows: Iterable[Any]) -> None:
+    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read_rows(path: Path) -> Iterator[Any]:
+    try:
+        with path.open("rb") as stream:
+            yield from map(json.loads, stream)
+    except (OSError, ValueError):
+        raise AssayError(
+            f"{shown(path)}: missing or damaged. Delete results/ and run the workflow again."
+        ) from None
+
+
+def _require_current(planned: Path, output: str) -> None:
+    """An edit between planning and running would store new content under an old name."""
+    if planned.name != Path(output).name:
+        raise AssayError(f"{output}: the family or the config changed during the run. Run again.")
+
+
+def draw(plan: Plan, family: str, output: str) -> None:
+    _require_current(plan.gold(family).path("variants"), output)
+    stages.draw(plan.gold(family))
+
+
+def solve(plan: Plan, role: str, family: str, output: str) -> None:
+    _require_current(plan.gold(family).path(role), output)
+    stages.run(plan.gold(family), role)
+
+
+def certify(plan: Plan, family: str, output: str) -> None:
+    from physassay.gold import certificate
+
+    _require_current(plan.gold(family).path("certificate"), output)
+    certificate.certify(plan.gold(family))
+
+
+def rendered(plan: Plan, family: str, variants: list[Variant]) -> dict[str, Any]:
+    from physassay.corpus import statement
+
+    template = statement.Statement(plan.corpus[family])
+    return {
+        "canary": statement.CANARY,
+        "attachments": statement.attachments(plan.corpus[family]),
+        "variants": {variant.name: template.render(variant) for variant in variants},
+    }
+
+
+def render(plan: Plan, family: str, output: str) -> None:
+    from physassay.corpus import statement
+
+    _require_current(plan.statements(family), output)
+    statements = rendered(plan, family, stages.drawn(plan.gold(family)))
+    for split in plan.gold(family).seeds:
+        chosen = {name: s for name, s in statements["variants"].items() if s["split"] == split}
+        readable = plan.workspace.results / "statements" / split / f"{family}.md"
+        write_text(readable, statement.markdown(plan.corpus[family], chosen))
+    write_record(plan.statements(family), "statements", statements)
+
+
+def certified(plan: Plan, family: str) -> dict[str, Any]:
+    """The certified variants of a family that this run scores."""
+    variants = read_record(plan.gold(family).path("certificate"), "certificate")["variants"]
+    return {name: variant for name, variant in variants.items() if variant["split"] in plan.splits}
+
+
+def controls(plan: Plan, output: str) -> None:
+    from physassay.models.controls import rows
+
+    _require_current(plan.control_replies, output)
+    runs = plan.config.runs
+    write_rows(
+        plan.control_replies,
+        (r for name in plan.families for r in rows(plan.corpus[name], certified(plan, name), runs)),
+    )
+
+
+def query(plan: Plan, entry: str, output: str) -> None:
+    from physassay.models.query import query
+    from physassay.workflow.questions import Questions
+
+    _require_current(plan.replies(entry), output)
+    name, questions = plan.entries[entry], Questions(plan)
+    result = query(name, questions.conversations, questions.media, plan.config, plan.workspace)
+    if result.problem and not plan.config.allow_incomplete:
+        raise AssayError(result.problem)
+    if result.problem:
+        print(f"warning: {result.problem}", file=sys.stderr)
+        plan.mark_incomplete(plan.replies(entry))
+    write_rows(plan.replies(entry), ({"entry": name, **row} for row in result.rows))
+
+
+def verify(plan: Plan, family: str, output: str) -> None:
+    from physassay.gold.verification import verify
+
+    write_rows(Path(output), verify(plan.gold(family)))

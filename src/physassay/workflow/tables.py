@@ -1,0 +1,80 @@
+"""The steps from the replies to the tables."""
+
+import csv
+import itertools
+import json
+import sys
+from pathlib import Path
+
+from physassay.errors import AssayError
+from physassay.files import write_csv, write_text
+from physassay.gold import ledger, verification
+from physassay.grading import Grader
+from physassay.report import answer_key, attempts, disputes, flips, leaderboard
+from physassay.report.reviews import Reviews
+from physassay.workflow import steps
+from physassay.workflow.plan import Plan
+
+
+def key_of(plan: Plan) -> answer_key.AnswerKey:
+    key: answer_key.AnswerKey = {}
+    for family in plan.families:
+        key |= answer_key.items(plan.corpus[family], steps.certified(plan, family))
+    return key
+
+
+def grade(plan: Plan, cores: str) -> None:
+    key, workspace = key_of(plan), plan.workspace
+    files = [*map(plan.replies, plan.entries), plan.control_replies]
+    verdicts = attempts.Verdicts(plan.work / "verdicts.json", plan.config)
+    replies = itertools.chain.from_iterable(map(steps.read_rows, files))
+    rows = attempts.grade(replies, key, verdicts, Reviews(workspace), int(cores))
+    versions = {split: answer_key.gold_version(key, split, workspace.seed) for split in plan.splits}
+    for row in rows:
+        row["gold_version"] = versions[row["split"]]
+        row |= {name: round(row[name], 9) for name in ("seconds", "cost_usd") if row[name]}
+    if verdicts.refusal:
+        print(
+            f"warning: answers that are code are left undecided. {verdicts.refusal}",
+            file=sys.stderr,
+        )
+        plan.mark_incomplete(plan.graded)
+    plan.note_overrides()
+    steps.write_rows(plan.graded, rows)
+    write_csv(workspace.results / "attempts.csv", attempts.COLUMNS, rows)
+
+
+def tabulate(plan: Plan) -> None:
+    results, rows = plan.workspace.results, list(steps.read_rows(plan.graded))
+    models = {name: entry.model for name, entry in plan.config.selected().items()}
+    with Grader() as grader:
+        doubts = disputes.build(rows, key_of(plan), Reviews(plan.workspace), models, grader)
+    write_csv(results / "disputes.csv", disputes.COLUMNS, doubts)
+    errata = [record for name in plan.families for record in ledger.errata(plan.gold(name).ledger)]
+    flipped, scores = flips.tables(rows, sorted(errata, key=lambda record: record["date"]))
+    write_csv(results / "errata_flips.csv", flips.FLIP_COLUMNS, flipped)
+    write_csv(results / "errata_scores.csv", flips.SCORE_COLUMNS, scores)
+    board = leaderboard.build(rows)
+    metrics = json.dumps(leaderboard.metrics(board), indent=2, sort_keys=True)
+    write_text(results / "metrics.json", metrics + "\n")
+    write_csv(results / "leaderboard.csv", leaderboard.COLUMNS, board)
+
+
+def collect_verification(plan: Plan, inputs: list[str]) -> None:
+    rows = [row for path in inputs for row in steps.read_rows(Path(path))]
+    write_csv(plan.workspace.results / "verification.csv", verification.COLUMNS, rows)
+
+
+def judge_verification(plan: Plan) -> None:
+    """A step of its own, since Snakemake would delete the table of a job that fails."""
+    with (plan.workspace.results / "verification.csv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream))
+    if moved := [row for row in rows if row["status"] != "ok"]:
+        families = ", ".join(dict.fromkeys(row["family"] for row in moved))
+        raise AssayError(
+            f"results/verification.csv: {len(moved)} of {len(rows)} parts have moved from the "
+            "stored "
+            f"gold, in {families}. Check library_changes there, and fix the solver or pin the "
+            "library."
+        )
+    print(f"All {len(rows)} parts reproduce the stored gold.", file=sys.stderr)

@@ -1,0 +1,81 @@
+"""Where things are: in the user's workspace, and in the installed package."""
+
+import functools
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from physassay.errors import AssayError
+from physassay.files import read_text, shown
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package. In a checkout it is the top level.
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+
+# The folders of private/ that DVC versions beside the seed.
+VERSIONED = ("problems", "gold", "responses", "reviews")
+# Named one by one: with a wildcard here, DVC would skip the pointer files and push no seed.
+IGNORED = [
+    *(".env", ".snakemake/", "__pycache__/", "/results/*"),
+    *(f"/private/{name}" for name in ("seed", *VERSIONED, "scratch")),
+]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Workspace":
+        """The nearest folder, from here upwards, that has a Snakefile and a config.yaml."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / "Snakefile").is_file() and (folder / "config.yaml").is_file():
+                return cls(folder)
+        return cls(Path.cwd())
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.yaml"
+
+    @property
+    def problems(self) -> Path:
+        own = self.root / "problems"
+        return own if own.is_dir() else BUNDLED / "problems"
+
+    @property
+    def private(self) -> Path:
+        return self.root / "private"
+
+    @property
+    def gold(self) -> Path:
+        return self.private / "gold"
+
+    @property
+    def responses(self) -> Path:
+        return self.private / "responses"
+
+    @property
+    def reviews(self) -> Path:
+        return self.private / "reviews"
+
+    @property
+    def scratch(self) -> Path:
+        """Locks, and reports that show private values. Neither git nor DVC keeps it."""
+        return self.private / "scratch"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @functools.cached_property
+    def seed(self) -> str | None:
+        """The secret seed, or None in a workspace that has only public data."""
+        path = self.private / "seed"
+        if not path.exists():
+            return None
+        seed = read_text(path).strip()
+        if not re.fullmatch("[0-9a-f]{64}", seed):
+            raise AssayError(
+                f"{shown(path)}: not a 256-bit seed. Restore it with `dvc checkout --force`."
+            )
+        return seed
