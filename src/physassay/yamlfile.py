@@ -77,6 +77,10 @@ class Document:
             mark = getattr(error, "problem_mark", None)
             line = f":{mark.line + 1}" if mark else ""
             problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+            if "nesting depth" in problem:
+                raise AssayError(
+                    f"{shown(path)}{line}: nested more than {MAX_DEPTH} deep."
+                ) from None
             raise AssayError(
                 f"{shown(path)}{line}: not valid YAML ({problem}). "
                 "Indent with spaces, and quote text that holds `: ` or begins with a bracket."

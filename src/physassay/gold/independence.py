@@ -9,7 +9,7 @@ from physassay.corpus.family import Family
 from physassay.errors import AssayError
 from physassay.files import shown
 
-_SMALLEST = 40  # syntax nodes; two authors would write anything shorter alike
+_SMALLEST = 24  # syntax nodes; two authors would write anything shorter alike
 _REMEDY = "The check must be written independently, or it proves nothing."
 
 

@@ -149,7 +149,7 @@ def _worker(
         json.dump(request, requests)
         requests.seek(0)
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "physassay.gold.worker"],
+            [sys.executable, "-uP", "-m", "physassay.gold.worker"],
             stdin=requests,
             stdout=subprocess.PIPE,
             # What a solver prints about a private point must not reach a log.

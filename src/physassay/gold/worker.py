@@ -13,6 +13,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from decimal import Context
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -76,13 +77,23 @@ def _argument(tree: Any) -> Any:
     return eval(source(tree), {"sp": sympy, **symbols})
 
 
+def _inexact(value: Any) -> Any:
+    """A fraction that comes with an error is not exact, so it is stored as a decimal."""
+    if isinstance(value, list | tuple):
+        return list(map(_inexact, value))
+    if isinstance(value, Fraction):
+        return Context(prec=30).divide(value.numerator, value.denominator)
+    return value
+
+
 def _encoded(results: Any, tests: dict[str, list[Any]]) -> dict[str, Any]:
     if not isinstance(results, dict):
         raise TypeError(f"it must return a dict of quantities, not a {type(results).__name__}")
     values, errors = {}, {}
     for name, value in results.items():
         if isinstance(value, Estimate):
-            value, errors[name] = value.value, encode(value.error)
+            errors[name] = encode(value.error)
+            value = _inexact(value.value) if value.error else value.value
         if inspect.isroutine(value) and name in tests:
             value = [value(*test) for test in json.loads(json.dumps(tests[name]))]
         values[str(name)] = encode(value)

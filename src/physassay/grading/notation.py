@@ -42,11 +42,16 @@ _REWRITES = [
             r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad)(?![a-zA-Z])|\\[,;:! ]",
             " ",
         ),
-        (r"\\[()\[\]]|`+", "$"),
+        (r"\\[()\[\]]|```[a-z]*(?=\n)|`+", "$"),
         (r"\\%", "%"),
         (r"\^\s*(?:\\circ|\{\\circ\})|\\degree", "°"),
         (r"\b(?:math|cmath|np|numpy|sp|sympy|mp|mpmath)\.(?=[a-zA-Z])", ""),
-        (r"</?(?:b|strong|em|code)>|~", " "),
+        (r"</?(?:b|strong|em|code)>|~|__", " "),
+        (r"</answer>", "\n"),
+        (r"(?<=\d) ?([eE])\{([-+]?\d+)\}", r"\1\2"),
+        (r">=|=>(?= *-?\d)", "≥"),
+        (r"<=", "≤"),
+        (r"(?<= )!=|\\not *=", "≠"),
     )
 ]
 _DISPLAY = re.compile(r"\$\$[^$]{1,4000}\$\$|\\\[[^$]{1,1000}?\\\]")

@@ -22,7 +22,7 @@ PLAIN = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?)(?:[eE][-+]?[0-9]+)?")
 # A name such as E_0, f(2.5) or \langle n\rangle, up to its equals sign.
 NAME = re.compile(
     r"[ \t$\x02*]*(?!\\[dtc]?frac\s*\{?[\d\\]|\\?(?:sqrt|ln|log|exp|zeta)\b|\\?pi\b ?[^=≈ ]|e\^)"
-    r"(?:[^\W\d]|[\\|⟨<])(?:[^\s=≈,;:(){}\[\]\x03]|\([^()\n]{0,60}\)|\[[^\[\]\n]{0,40}\]"
+    r"(?:[^\W\d]|[\\|⟨<])(?:[^\s=≈≤≥≠,;:(){}\[\]\x03]|\([^()\n]{0,60}\)|\[[^\[\]\n]{0,40}\]"
     r"|\{(?:[^{}\n]|\{[^{}\n]{0,40}\}){0,60}\}| (?!or\b|and\b|is\b|[a-z]{3,} ))"
     r"{0,50}+[=≈]"
 )
@@ -202,25 +202,20 @@ class Parser:
             return ["Rational", "1/100"]
         gap = self._skip()
         following = self.text[self.position : self.position + 12]
-        gloss = following[:1] == "(" and gap and (previous[0] == "Float" or self.listed)
+        gloss = following[:1] in "([" and gap and (previous[0] == "Float" or self.listed)
         word = re.match(r"I [a-z']|i\.e|e\.g|[a-zA-Z]+'", following) and gap
-        if gap.strip(" ") or gloss or word or not re.match(r"[a-zA-Z(]|\\[a-zA-Z]", following):
+        if gap.strip(" ") or gloss or word or not re.match(r"[a-zA-Z(\[]|\\[a-zA-Z]", following):
             raise Unreadable("no further factor")
-        factor = self._power()
-        if gap and following[0] == "(" and factor[0] not in ("Add", "Pow"):
+        self._depth += 1  # so that square brackets group
+        factor = self._nested(self._power)
+        self._depth -= 1
+        if gap and following[0] in "([" and factor[0] not in ("Add", "Pow"):
             raise Unreadable("a restatement in brackets")
         return factor
 
     def _signed(self) -> Tree:
-        self._depth += 1
-        self._terms += 1
-        if self._depth > MAX_NESTING:
-            raise LimitError(f"the answer is nested more than {MAX_NESTING} deep")
-        if self._terms > MAX_TERMS:
-            raise LimitError(f"the answer has more than {MAX_TERMS} terms")
         sign = self._take(_SIGN)
-        value = self._signed() if sign else self._power()
-        self._depth -= 1
+        value = self._nested(self._signed if sign else self._power)
         return _negated(value) if sign == "-" else value
 
     def _power(self) -> Tree:
@@ -330,8 +325,11 @@ class Parser:
 
     def _nested(self, read: Callable[[], Tree]) -> Tree:
         self._depth += 1
+        self._terms += 1
         if self._depth > MAX_NESTING:
             raise LimitError(f"the answer is nested more than {MAX_NESTING} deep")
+        if self._terms > MAX_TERMS:
+            raise LimitError(f"the answer has more than {MAX_TERMS} terms")
         value = read()
         self._depth -= 1
         return value

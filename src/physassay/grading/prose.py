@@ -22,15 +22,13 @@ _CONCLUSION = re.compile(
     r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain))\b", re.IGNORECASE
 )
 _LEAD = re.compile(
-    r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)|\$(?:text|python|latex|math)\n"
+    r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)"
     r"|(?:approximately|approx\.|about"
     r"|roughly|exactly|equal to|given by|then|therefore|thus)(?=\W))*+",
     re.IGNORECASE,
 )
 _INTRODUCER = re.compile(r"\b(?:is|are|be|equals|get|gives|obtain|find)\b|:|(?P<sign>[=≈])")
-_SENTENCE_END = re.compile(
-    r"(?<!i\.e)(?<!e\.g)(?<!approx)(?<!\.\.)[.!?][*$\x03)\"]*(?:\s|\Z)|\n|</answer>"
-)
+_SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!approx)(?<!\.\.)[.!?][*$\x03)\"]*(?:\s|\Z)|\n")
 _DENIAL = re.compile(
     r"\b(?:not|cannot|unable|never|no|than|least|most|between|below|above|under|over|minus"
     r"|negative|half|twice)\b|n't\b|[<>≤≥≠]|\\(?:[lg]eq?|neq?|ll|gg)\b",
@@ -66,7 +64,9 @@ _DESCRIBED = re.compile(
     re.IGNORECASE,
 )
 _ATTACHED = re.compile(
-    r"[a-zA-Z0-9_^'{\[]|[,.:][0-9]|\((?!\s)|[ $\x03]*(?:[\\^/<>≤≥]|\*[ \w]\w"
+    r"[ $\x03*]*(?:or (?:more|less|fewer|so|higher|lower|greater|above|below)\b|, *\.\.\."
+    r"|, *\\[lc]?dots)"
+    r"|[a-zA-Z0-9_^'{\[]|[,.:][0-9]|\((?!\s)|[ $\x03]*(?:[\\^/<>≤≥]|\*[ \w]\w"
     r"|[-+] *[a-zA-Z]\b(?! \w)|[-+] *\\)"
     r"| +(?:[b-zA-HJ-Z](?![a-zA-Z.'-])|[^\W\da-zA-Z]"
     r"|(?:hundred|thousand|[mb]illion|trillion|percent|times|squared|cubed|over|plus|minus)\b)"
@@ -208,12 +208,16 @@ def _numbers(text: str, start: int, end: int, listed: bool) -> list[tuple[Tree, 
     return found
 
 
-def _is_setting(text: str, position: int) -> bool:
+def _is_setting(text: str, position: int, start: int = 0, answer_end: int = 0) -> bool:
     """Whether a number is a parameter's value, as in "for d = 3"."""
     before = text[max(0, position - 60) : position]
     setting = (
         r"\b(?:for|at|with|when|where|if|using|and|taking|setting|since|of|in) [^=]{1,40}= *\Z"
     )
+    # "x = 3 for even n and x = 6 for odd n" gives the same unknown a second value.
+    name = re.search(r"(\S+) *= *\Z", before)
+    if name and re.search(rf"(?<!\S){re.escape(name[1])} *[=≈]", text[start:answer_end]):
+        return False
     return bool(re.search(setting, before) or re.search(r"\([^=()]{1,25}= *\Z", before))
 
 
@@ -259,7 +263,8 @@ def _look_ahead(text: str, reading: Reading, listed: bool) -> None:
     end = _sentence_end(text, position)
     for value, at in _numbers(text, position, end, listed):
         before = text[position:at]
-        if not _is_setting(text, at) and not re.search(r"\b(?:not|than)[ $]*\Z", before):
+        setting = _is_setting(text, at, _sentence_start(text, reading.end - 1), reading.end)
+        if not setting and not re.search(r"\b(?:not|than)[ $]*\Z", before):
             restated = re.search(r"\(or\W*\Z|≈ *\Z", before) and not _HEDGE.search(text[at:end])
             rival = _HEDGE.search(before) and not (restated and value[0] != reading.forms[0][0])
             (reading.rivals if rival else reading.asides).append(value)

@@ -14,7 +14,8 @@ from physassay.values.tree import IMAGINARY, MAX_DEPTH, MAX_NODES, LimitError, T
 class Encoder:
     """Encodes one value within the limits, and notes what its symbols are declared to be."""
 
-    def __init__(self) -> None:
+    def __init__(self, ordered: bool = False) -> None:
+        self.ordered = ordered  # sort terms as SymPy prints them, which takes time
         self.assumptions: dict[str, list[str]] = {}
         self._nodes = 0
         self._depth = 0
@@ -75,7 +76,7 @@ class Encoder:
 
 
 def encode(value: Any) -> Tree:
-    return Encoder()(value)
+    return Encoder(ordered=True)(value)
 
 
 def encode_mpf(raw: tuple[int, int, int, int]) -> Tree:

@@ -63,6 +63,8 @@ def encode_sympy(value: Any, encode: Encoder) -> Tree:
         if not isinstance(evaluated, type(value)):
             return encode(evaluated)
         value = evaluated
+    if value.is_Add and encode.ordered:
+        return [name, *map(encode, value.as_ordered_terms())]
     if value.is_Atom:
         return ["Apply", ["Str", f"{name} {value}"]]
     return [name, *map(encode, value.args)]

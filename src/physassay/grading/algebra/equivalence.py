@@ -41,7 +41,7 @@ def compare(
     if tolerance is None and not numbers:
         gold, answer = _without_floats(gold), _without_floats(answer)
     try:
-        return _Comparison(gold, answer, domains, tolerance, not numbers).decide()
+        return _Comparison(gold, answer, domains, tolerance).decide()
     except Unsupported as error:
         return "undecided", f"the grader cannot evaluate {error}"
     except Unresolved:
@@ -96,15 +96,16 @@ class _Values:
 
 class _Comparison:
     def __init__(
-        self, gold: Tree, answer: Tree, domains: Any, tolerance: list[Tree] | None, rounding: bool
+        self, gold: Tree, answer: Tree, domains: Any, tolerance: list[Tree] | None
     ) -> None:
-        self.gold, self.answer, self.rounding = gold, answer, rounding
+        self.gold, self.answer = gold, answer
         self.tolerance = [literal(leaf) for leaf in tolerance] if tolerance else None
         both = ["List", gold, answer]
         self.domains = {n: Domain.read(domains.get(n, {})) for n in sorted(_free_symbols(both))}
         for name in _counters(gold) & self.domains.keys():
             if not self.domains[name].integer:
                 self.domains[name] = Domain.read({"assumptions": ["integer", "positive"]})
+        self.slack = self.tolerance[0] / 4 if self.tolerance and self.domains else None
         # The points depend on the answer, so it cannot have been built to fit them.
         self.seed = hashlib.sha256(repr(both).encode()).hexdigest()
         literals = [literal(n) for n in walk(both) if n[0] in ("Rational", "Float")]
@@ -152,7 +153,7 @@ class _Comparison:
         near = [r for group, _, r in results if group != "far" and r is not At.GOLD_UNDEFINED]
         unresolved = near.count(At.UNRESOLVED)
         # With floats an unsettled point is one that agrees to within their rounding.
-        if not near or unresolved > len(near) * (0.5 if self.tolerance and self.rounding else 0.1):
+        if not near or unresolved > len(near) * (0.1 if self.slack is None else 0.5):
             return "undecided", f"{unresolved} of {len(near)} points could not be evaluated"
         if At.AGREE not in near:
             point = next(p for _, p, result in results if result is At.AGREE_SO_FAR)
@@ -195,7 +196,7 @@ class _Comparison:
         return result
 
     def _values(self, point: Point, index: int) -> _Values | At:
-        at = Evaluator(point, f"{self.seed} {index}", self.rounding)
+        at = Evaluator(point, f"{self.seed} {index}", self.slack)
         values = []
         for tree, undefined in ((self.gold, At.GOLD_UNDEFINED), (self.answer, At.ANSWER_UNDEFINED)):
             try:

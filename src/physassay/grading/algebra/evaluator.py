@@ -40,10 +40,10 @@ class Evaluator:
     agreement to fewer bits than that could be hiding the term.
     """
 
-    def __init__(self, point: Point, seed: str, rounding: bool = False) -> None:
+    def __init__(self, point: Point, seed: str, slack: fmpq | None = None) -> None:
         self.variables = {name: acb(*value) for name, value in point.items()}
         self.seed = seed  # picks the stand-ins for undefined functions and operators
-        self.rounding = rounding  # whether a long float stands for anything that rounds to it
+        self.slack = slack  # the most, relatively, by which a float may have been rounded
         self.spread = 0
         self.numerical = False  # a quadrature or an extrapolation limits the accuracy
         self.guessed = False  # an unknown function was given a stand-in
@@ -103,14 +103,16 @@ class Evaluator:
                 raise Unsupported(leaf[1])
             return CONSTANTS[leaf[1]]()
         value = acb(literal(leaf))
-        if leaf[0] == "Float" and self.rounding:
-            digits = len(Decimal(leaf[1]).as_tuple().digits)
-            if digits >= 10 and (fraction := simple_fraction(leaf)) is not None:
-                return acb(fraction)
-            if digits >= 10:
-                last_place = arb(10) ** (Decimal(leaf[1]).adjusted() + 1 - min(digits, 15))
-                return value + arb(0, (last_place / 2).abs_upper())
-        return value
+        if leaf[0] != "Float" or self.slack is None:
+            return value
+        if (digits := len(Decimal(leaf[1]).as_tuple().digits)) < 10:
+            return value
+        if (fraction := simple_fraction(leaf)) is not None:
+            return acb(fraction)
+        # A long float stands for whatever rounds to it, or exp(1.414213562373·x) could not pass.
+        places = 15 if digits in (16, 17) else digits
+        rounding = arb(10) ** (Decimal(leaf[1]).adjusted() + 1 - places) / 2
+        return value + arb(0, rounding.min(abs(value) * self.slack).abs_upper())
 
     def _power(self, base_tree: Tree, exponent: Any) -> Value:
         if isinstance(exponent, acb_mat):

@@ -1,0 +1,90 @@
+import importlib.util
+import json
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+from support.project import Project
+from support.provider import Provider
+
+from physassay import AssayError
+from physassay.grading import Grader, Limits
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+NEEDS = {
+    "bubblewrap": (lambda: shutil.which("bwrap"), "bwrap is not installed"),
+    "s3": (
+        lambda: importlib.util.find_spec("dvc_s3") and shutil.which("moto_server"),
+        "dvc-s3 or moto_server is not installed",
+    ),
+    "local_model": (
+        lambda: shutil.which("llama-server") and os.environ.get("PHYSASSAY_TEST_MODEL"),
+        "llama-server is not installed, or PHYSASSAY_TEST_MODEL names no GGUF file",
+    ),
+}
+
+
+def pytest_runtest_setup(item):
+    for marker, (present, reason) in NEEDS.items():
+        if item.get_closest_marker(marker) and not present():
+            # .ci/run installs everything, so there a missing program is a failure.
+            (pytest.fail if os.environ.get("PHYSASSAY_TEST_ALL") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def grader():
+    with Grader(Limits(cpu_seconds=10)) as grader:
+        yield grader
+
+
+@pytest.fixture
+def solve(tmp_path):
+    """Runs `physassay solve` outside any workspace, so on the bundled families."""
+
+    def solve(family, method, **values):
+        settings = [word for pair in values.items() for word in ("--set", "{}={}".format(*pair))]
+        command = ("solve", family, "--method", method, "--json", *settings)
+        done = Project(tmp_path).assay(*command, ok=None)
+        if done.status:
+            raise AssayError(done.error)
+        return json.loads(done.out)
+
+    return solve
+
+
+@pytest.fixture(scope="session")
+def certified_pendulum(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("pendulum"))
+    project.assay("init", ".")
+    shutil.rmtree(project / "problems")
+    project.add_pendulum()
+    project.configure(variants=2, runs=2)
+    project.make()
+    return project
+
+
+@pytest.fixture
+def project(certified_pendulum, tmp_path):
+    """A workspace with one quick family, already certified, under a path with a space."""
+    shutil.copytree(certified_pendulum.root, tmp_path / "work space")
+    return Project(tmp_path / "work space")
+
+
+@pytest.fixture
+def provider(project):
+    """A loopback provider, which all of the project's models reach."""
+    provider = Provider()
+    project.env |= {
+        "OPENAI_BASE_URL": f"{provider.url}/v1",
+        "ANTHROPIC_API_BASE": provider.url,
+        "GEMINI_API_BASE": provider.url,
+        **{
+            f"{name}_API_KEY": f"dummy-{name.lower()}-key"
+            for name in ("OPENAI", "ANTHROPIC", "GEMINI")
+        },
+    }
+    yield provider
+    provider.close()

@@ -1,0 +1,83 @@
+"""Planted leaks are caught, in each usual spelling and place."""
+
+import base64
+import json
+import re
+import zipfile
+
+import pytest
+
+
+@pytest.fixture
+def private(project, tmp_path):
+    project.assay("private", "init", tmp_path / "vault")
+    project.make(target="gold")
+    project.run("git", "add", "--all")
+    project.run("git", "commit", "--quiet", "-m", "Start")
+    project.variant = project.certificate()["variants"]["private-1"]
+    project.gold = float(project.variant["parts"]["challenge"]["gold"][1])
+    return project
+
+
+def test_each_spelling_is_caught_and_no_value_is_printed(private):
+    assert "No leak found" in private.assay("leaks").out
+    seed, gold, values = (
+        (private / "private/seed").read_text().strip(),
+        private.gold,
+        private.variant["parameters"],
+    )
+    statement = (private / "results/statements/private/pendulum.md").read_text()
+    planted = {
+        "seed.txt": f"seed: {seed}",
+        "half seed.txt": seed[20:52].upper(),
+        "base64.txt": base64.b64encode(bytes.fromhex(seed)).decode(),
+        "full.txt": f"line\nT = {gold!r}",
+        "rounded.txt": f"about {gold:.6f} s",
+        "scientific.txt": f"{gold:.7E}",
+        "tex.txt": rf"${gold * 100:.5f} \times 10^{{-2}}$",
+        "comma.csv": f"{gold:.8f};x".replace(".", ","),
+        "parameters.json": json.dumps(values),
+        "command.sh": " ".join(
+            f"--set {name}={float(value):.4f}" for name, value in values.items()
+        ),
+        "statement.json": json.dumps(statement),
+    }
+    for name, text in planted.items():
+        (private / name).write_text(text)
+    (private / "dist").mkdir()
+    with zipfile.ZipFile(private / "dist/a.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+        wheel.writestr("notes.txt", f"{gold:.9f}")
+    done = private.assay("leaks", ok=False)
+    caught = set(re.findall(r"^(.*?):\d+: holds", done.err, re.MULTILINE))
+    assert caught == {*planted, "dist/a.whl!notes.txt"}
+    assert "full.txt:2: holds `period` of pendulum private-1" in done.err
+    assert seed[20:36] not in done.text
+    assert f"{gold:.4f}"[:-1] not in done.text
+
+
+def test_history_the_hook_and_the_ledger_are_guarded(private):
+    reason = f"It should be {private.gold:.7f}"
+    assert (
+        "errata.jsonl is public"
+        in private.assay("withdraw", "pendulum", "--reason", reason, ok=False).error
+    )
+
+    private.assay("leaks", "--install-hook")
+    (private / "notes.md").write_text(reason)
+    private.run("git", "add", "notes.md")
+    assert "notes.md (staged):1" in private.run("git", "commit", "-m", "Notes", ok=False).err
+    private.run("git", "commit", "--no-verify", "-m", "Notes")
+    private.run("git", "rm", "notes.md")
+    private.run("git", "commit", "-m", "Remove the notes")
+    assert "notes.md (git history" in private.assay("leaks", ok=False).err
+
+
+def test_the_seed_is_made_once_and_salts_every_published_hash(private, tmp_path):
+    seed = (private / "private/seed").read_text()
+    assert re.fullmatch(r"[0-9a-f]{64}\n", seed)
+    private.assay("private", "init", tmp_path / "another")
+    assert (private / "private/seed").read_text() == seed
+    assert "vault" not in (private / ".dvc/config").read_text()
+    folders = ("problems", "gold", "responses", "reviews")
+    assert len({(private / "private" / name / ".salt").read_text() for name in folders}) == 4
+    assert "inside the workspace" in private.assay("private", "init", "vault", ok=False).error

@@ -1,0 +1,118 @@
+"""A workspace that tests drive through the public commands."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+REPOSITORY = Path(__file__).parents[2]
+DATA = REPOSITORY / "tests" / "data"
+LEADERBOARD = "results/leaderboard.csv"
+SOLVER_RULES = {"reference", "check", "traps"}
+
+
+def environment(**extra):
+    """No key, proxy or setting of the developer's reaches a test."""
+    kept = ("HOME", "LANG", "TMPDIR", "LD_LIBRARY_PATH")
+    return {
+        **{name: os.environ[name] for name in kept if name in os.environ},
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "DVC_NO_ANALYTICS": "1",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        **{f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "test@example.invalid" for who in ("AUTHOR", "COMMITTER")},
+        **extra,
+    }
+
+
+class Done:
+    def __init__(self, process):
+        self.status, self.out, self.err = process.returncode, process.stdout, process.stderr
+        self.text = self.out + self.err
+
+    @property
+    def rules(self):
+        """The rule of each job that Snakemake ran."""
+        return re.findall(r"^(?:local)?rule (\w+):", self.text, re.MULTILINE)
+
+    @property
+    def error(self):
+        """The one message of a failed command."""
+        assert self.status != 0
+        assert "Traceback" not in self.text, self.text
+        messages = set(re.findall(r"^error: (.*)", self.err, re.MULTILINE))
+        assert len(messages) == 1, self.text
+        return messages.pop()
+
+
+class Project:
+    def __init__(self, root, **variables):
+        self.root = Path(root)
+        self.env = environment(**variables)
+
+    def __truediv__(self, name):
+        return self.root / name
+
+    def run(self, *command, ok=True):
+        """`ok` demands success, and `ok=False` failure."""
+        words = list(map(str, command))
+        done = Done(
+            subprocess.run(
+                words,
+                cwd=self.root,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=400,
+            )
+        )
+        assert ok is None or (done.status == 0) == ok, done.text
+        return done
+
+    def assay(self, *arguments, ok=True):
+        return self.run("physassay", *arguments, ok=ok)
+
+    def make(self, *config, target=LEADERBOARD, ok=True):
+        settings = ["--config", *config] if config else []
+        return self.run("snakemake", "--cores", "4", target, *settings, ok=ok)
+
+    def configure(self, **settings):
+        path = self / "config.yaml"
+        path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | settings))
+
+    def edit(self, name, old, new):
+        path = self / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def add_pendulum(self, name="pendulum", under="problems"):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(DATA / "pendulum", self / under / name, ignore=ignored)
+
+    def table(self, name="leaderboard", **wanted):
+        with (self / "results" / f"{name}.csv").open(encoding="utf-8", newline="") as stream:
+            return [r for r in csv.DictReader(stream) if all(r[k] == v for k, v in wanted.items())]
+
+    def row(self, entry, protocol="challenge", split="public"):
+        (row,) = self.table(entry=entry, protocol=protocol, split=split)
+        return row
+
+    def certificate(self, family="pendulum"):
+        paths = (self / "private/gold" / family).glob("certificate.*.json")
+        return json.loads(max(paths, key=lambda path: path.stat().st_mtime_ns).read_text())["data"]
+
+    def stored(self, folder):
+        """The time of each stored file, to show that none was written again."""
+        files = (path for path in (self / "private" / folder).rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.stat().st_mtime_ns for path in files}
+
+    def everything_written(self):
+        files = (path for path in self.root.rglob("*") if path.is_file() and path.name != ".env")
+        return b"\n".join(path.read_bytes() for path in files).decode(errors="replace")
