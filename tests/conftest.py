@@ -1,4 +1,3 @@
-import importlib.util
 import json
 import os
 import shutil
@@ -16,10 +15,7 @@ settings.load_profile("seeded")
 
 NEEDS = {
     "bubblewrap": (lambda: shutil.which("bwrap"), "bwrap is not installed"),
-    "s3": (
-        lambda: importlib.util.find_spec("dvc_s3") and shutil.which("moto_server"),
-        "dvc-s3 or moto_server is not installed",
-    ),
+    "s3": (lambda: shutil.which("moto_server"), "moto_server is not installed"),
     "local_model": (
         lambda: shutil.which("llama-server") and os.environ.get("PHYSASSAY_TEST_MODEL"),
         "llama-server is not installed, or PHYSASSAY_TEST_MODEL names no GGUF file",
@@ -62,6 +58,7 @@ def certified_pendulum(tmp_path_factory):
     shutil.rmtree(project / "problems")
     project.add_pendulum()
     project.configure(variants=2, runs=2)
+    project.make("variants=1", target="gold")
     project.make()
     return project
 

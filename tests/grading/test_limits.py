@@ -35,7 +35,7 @@ def test_numbers_beyond_a_limit_are_wrong(grader, reply, reason):
         pytest.param("return 10**200000", "more than 100000 digits", id="digits"),
         pytest.param("return 1" + " " * 200_000 + "+ 1", "longer than 200000", id="code"),
         pytest.param("v = []\n    v.append(v)\n    return v", "more than 150 deep", id="cycle"),
-        pytest.param("return [[0] * 1000] * 1000", "more than 200000 nodes", id="nodes"),
+        pytest.param("return [[0] * 1000] * 1000", "more than 100000 nodes", id="nodes"),
         pytest.param("return 'x' * 10**7", "exceeds 8 MB", id="bytes"),
         pytest.param("return bytearray(1 << 32)", "MemoryError", id="memory"),
     ],

@@ -38,7 +38,7 @@ def value(sandbox, body, *arguments):
 
 
 def test_numerical_libraries_and_the_scratch_folder_work(sandbox):
-    body = "from scipy.special import gamma; open('f', 'w').write('5'); return gamma(int(open('f').read()))"
+    body = "import scipy.special as s; open('f', 'w').write('5'); return s.gamma(int(*open('f')))"
     assert value(sandbox, body) == 24
 
 

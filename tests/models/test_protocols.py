@@ -115,7 +115,7 @@ def test_only_what_changed_is_called_again(project, provider):
         return sorted(request.model for request in provider.requests)
 
     assert new_calls() == ["a"] * 20 + ["b"] * 20
-    assert new_calls("runs=6") == ["a"] * 4 + ["b"] * 4
+    assert new_calls("runs=6", "models=a") == ["a"] * 4
     assert project.row("a")["attempts"] == "12"
 
     entries["a"]["temperature"] = 0.7

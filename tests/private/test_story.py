@@ -139,12 +139,13 @@ def test_two_people_combine_their_replies_with_none_lost(project, provider, remo
     save(project, "Start")
     other = clone(project, remote, tmp_path / "other")
     for person, model in zip((project, other), MODELS, strict=True):
-        person.make(f"models={model}")
+        person.configure(models=[model])
         save(person, f"Run {model}")
     calls = len(provider.requests)
     assert calls == 8
 
     assert "CONFLICT" in other.run("git", "pull", "--no-rebase", ok=False).text
+    other.run("git", "checkout", "--ours", "config.yaml")
     assert "physassay private merge" in other.make(ok=False).error
     other.assay("private", "merge")
     other.configure(models=MODELS)

@@ -73,7 +73,7 @@ class Project:
                 timeout=400,
             )
         )
-        assert ok is None or (done.status == 0) == ok, done.text
+        assert ok is None or (done.status == 0) == ok, done.text[-3000:]
         return done
 
     def assay(self, *arguments, ok=True):
@@ -104,9 +104,12 @@ class Project:
         (row,) = self.table(entry=entry, protocol=protocol, split=split)
         return row
 
+    def newest(self, stage, family="pendulum"):
+        paths = (self / "private/gold" / family).glob(f"{stage}.*.json")
+        return max(paths, key=lambda path: path.stat().st_mtime_ns)
+
     def certificate(self, family="pendulum"):
-        paths = (self / "private/gold" / family).glob("certificate.*.json")
-        return json.loads(max(paths, key=lambda path: path.stat().st_mtime_ns).read_text())["data"]
+        return json.loads(self.newest("certificate", family).read_text())["data"]
 
     def stored(self, folder):
         """The time of each stored file, to show that none was written again."""

@@ -15,7 +15,8 @@ parameters:
   w: {type: real, default: -1/3}
 source_point: {n: 4}
 parts:
-  function: {level: checkpoint, kind: function, quantity: f, arguments: [x], tests: [[0.5], [2]], rtol: 1e-9}
+  function:
+    {level: checkpoint, kind: function, quantity: f, arguments: [x], tests: [[3], [2]], rtol: 1e-9}
   mode: {level: checkpoint, quantity: mode, comparison: scale.py}
   signed: {level: checkpoint, quantity: plus, alternatives: [minus]}
   challenge: {level: challenge, kind: expression, quantity: mixed, symbols: {x: {above: 0}}}
@@ -37,7 +38,7 @@ import sympy as sp
 def solve(n, w):
     x, total = sp.Symbol("x"), n * (n + 1) // 2
     mixed = ("even" if n % 2 == 0 else "odd", n > 4, {total * sp.sqrt(x), sp.exp(-x / n)})
-    return {"f": lambda x: total * x, "mode": [1, n], "plus": total, "minus": -total, "mixed": mixed}
+    return dict(f=lambda x: total * x, mode=[1, n], plus=total, minus=-total, mixed=mixed)
 """,
     "check.py": """\
 import sympy as sp

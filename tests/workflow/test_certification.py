@@ -100,5 +100,6 @@ def test_a_broken_solver_gives_one_message(project, statement, message):
         "parts:",
         f"timeout_seconds: {1 if 'while' in statement else 60}\nparts:",
     )
+    before = project.stored("gold")
     assert re.search(message, project.make(ok=False).error)
-    assert len(list((project / "private/gold/pendulum").glob("reference.*"))) == 1
+    assert project.stored("gold") == before

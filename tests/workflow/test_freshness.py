@@ -80,7 +80,7 @@ def test_another_variant_changes_no_other_and_is_the_only_one_solved(project):
 
 def test_damaged_gold_is_named_and_never_graded_against(project):
     for stage in ("certificate", "reference"):
-        (path,) = (project / "private/gold/pendulum").glob(f"{stage}.*.json")
+        path = project.newest(stage)
         whole = path.read_text()
         digit = whole.index('"Float", "') + len('"Float", "')
         edited = f"{whole[:digit]}9{whole[digit:]}"
@@ -94,7 +94,8 @@ def test_damaged_gold_is_named_and_never_graded_against(project):
 
 def test_verify_solves_again_and_reports_drift(project):
     # The environment stands for a library whose results change while the solver does not.
-    shift = "import os\n    frequency = math.sqrt(10 / length) * (1 + float(os.environ.get('DRIFT', 0)))"
+    shift = "frequency = math.sqrt(10 / length) * (1 + float(os.environ.get('DRIFT', 0)))"
+    project.edit("problems/pendulum/reference.py", "import math", "import math, os")
     project.edit("problems/pendulum/reference.py", "frequency = math.sqrt(10 / length)", shift)
     project.make(target="verify")
     rows = project.table("verification")

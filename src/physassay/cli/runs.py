@@ -18,6 +18,11 @@ from physassay.workspace import BUNDLED
 
 
 include: BUNDLED / "Snakefile"
+
+
+rule leaderboard:
+    input:
+        "results/leaderboard.csv",
 """
 
 

@@ -1,24 +1,19 @@
 """Grading with no model as judge. `grade` serves as a reward function; see docs/grading.md."""
 
-import os
-import threading
-from typing import Any
+import importlib
+from typing import TYPE_CHECKING, Any
 
-from physassay.grading.grader import Grader
-from physassay.grading.question import Kind, Question
+from physassay.grading.question import Question
 from physassay.grading.verdict import OUTCOMES, Verdict
-from physassay.sandbox import Limits, SandboxUnavailable
+
+if TYPE_CHECKING:
+    from physassay.grading.grader import Grader, Limits, SandboxUnavailable, grade
 
 __all__ = ["OUTCOMES", "Grader", "Limits", "Question", "SandboxUnavailable", "Verdict", "grade"]
 
-_local = threading.local()
 
-
-def grade(reply: str, gold: Any, kind: Kind = "number", **options: Any) -> Verdict:
-    """Grade one reply. The options are those of `Grader.question`. Safe to call from threads."""
-    # A forked child must not share its parent's helper processes.
-    graders: dict[int, Grader] = _local.__dict__.setdefault("graders", {})
-    if os.getpid() not in graders:
-        graders[os.getpid()] = Grader()
-    grader = graders[os.getpid()]
-    return grader.grade(reply, grader.question(gold, kind, **options))
+def __getattr__(name: str) -> Any:
+    """Most jobs read tolerances and grade nothing, so the grader loads on first use."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(importlib.import_module("physassay.grading.grader"), name)

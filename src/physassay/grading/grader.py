@@ -4,6 +4,8 @@ import contextlib
 import dataclasses
 import functools
 import json
+import os
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,13 +17,15 @@ from physassay.grading.number_syntax import parse_number
 from physassay.grading.prose import Reading
 from physassay.grading.question import Kind, Question, tolerance
 from physassay.grading.verdict import Verdict
-from physassay.sandbox import Job, Limits, Result, Sandbox
+from physassay.sandbox import Job, Limits, Result, Sandbox, SandboxUnavailable
 from physassay.values.encode import encode
 from physassay.values.render import brief, text
 from physassay.values.tree import LimitError, Tree, heads, is_finite
 
 if TYPE_CHECKING:
     from pathlib import Path
+
+__all__ = ["MAX_REPLY", "Grader", "Limits", "SandboxUnavailable", "grade"]
 
 MAX_REPLY = 1_000_000  # characters
 _ANSWER_WIDTH = 2_000
@@ -180,6 +184,19 @@ class Grader:
 
     def _run_gold(self, job: str) -> Result:
         return self._sandbox.run(Job(**json.loads(job)))
+
+
+_local = threading.local()
+
+
+def grade(reply: str, gold: Any, kind: Kind = "number", **options: Any) -> Verdict:
+    """Grade one reply. The options are those of `Grader.question`. Safe to call from threads."""
+    # A forked child must not share its parent's helper processes.
+    graders: dict[int, Grader] = _local.__dict__.setdefault("graders", {})
+    if os.getpid() not in graders:
+        graders[os.getpid()] = Grader()
+    grader = graders[os.getpid()]
+    return grader.grade(reply, grader.question(gold, kind, **options))
 
 
 def _shown(value: Tree) -> str:

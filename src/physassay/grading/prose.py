@@ -18,6 +18,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _WEAK_LABEL = re.compile(r"\b(?:answer|result)[ *_\"]*(?P<verb>is\b:?|[:=≈]|(?=\n))", re.IGNORECASE)
+_MAYBE_LABEL = re.compile("box|answer|result|correct", re.IGNORECASE)
 _CONCLUSION = re.compile(
     r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain))\b", re.IGNORECASE
 )
@@ -92,8 +93,12 @@ class Reading:
 
 def read(reply: str, listed: bool) -> Reading:
     """`listed` says that the gold is a list, so that commas separate elements."""
-    if PLAIN.fullmatch(stripped := reply.strip()):
-        return Reading([plain_number(stripped)])
+    work, _, last_line = reply.strip().rpartition("\n")
+    number = last_line.removeprefix("Final Answer: ")
+    # The commonest replies need no search: a bare number, or one label with no other before it.
+    alone = not work or (number != last_line and not _MAYBE_LABEL.search(work))
+    if alone and PLAIN.fullmatch(number):
+        return Reading([plain_number(number)])
     text = normalise(reply)
     for pattern in (_LABEL, _WEAK_LABEL):
         markers = list(pattern.finditer(text))[-_MOST_MARKERS:]
@@ -169,7 +174,7 @@ def _at_marker(text: str, marker: re.Match[str], listed: bool) -> Reading:
     if reading and not _ATTACHED.match(text, reading.end):
         return reading
     given = text[start:end]
-    if not reading and not re.search(r"[0-9]|\\pi", given):
+    if not reading and not re.search(r"[0-9]|\\[a-z]", given):
         return Reading()
     unknown = bool(re.search(r"\\(?:int|sum|prod|lim|overline|gamma)|[a-zA-Z}]\([\d\\]", given))
     return Reading(problem=f"{given.strip()[:80]!r} is not one number", unknown=unknown)

@@ -41,6 +41,7 @@ for _name in ("LiteLLM", "asyncio"):
 _RESERVED = ("n", "stream", "stream_options", "max_retries", "tools", "functions", "extra_headers")
 _CONNECTION_OPTIONS = ("api_version", "aws_region_name", "vertex_project", "vertex_location")
 _BROKEN_ENDINGS = ("error", "insufficient_system_resource")
+_POLICY_CODES = {"content_policy_violation", "content_filter", "invalid_prompt"}
 _NO_QUOTA = ("insufficient_quota", "exceeded your current quota, please check", "credit balance")
 _NO_KEY = ("api_key client option", "missing credentials", "api key not valid", "api_key_invalid")
 
@@ -192,7 +193,8 @@ class Provider:
         rejected = dict.fromkeys(accounting.TOKENS, 0) | {"cost_usd": 0 if self.priced else None}
         if isinstance(error, litellm.ContextWindowExceededError):
             return empty | rejected | {"outcome": "truncated"}
-        if isinstance(error, litellm.ContentPolicyViolationError):
+        codes = {str(getattr(cause, "code", "")) for cause in _causes(error)}
+        if isinstance(error, litellm.ContentPolicyViolationError) or codes & _POLICY_CODES:
             return empty | rejected | {"outcome": "refused"}
         if isinstance(error, litellm.Timeout) and seconds >= 0.99 * self.timeout:
             # The provider may have billed it, so it is not sent again unless the limit is raised.

@@ -32,6 +32,8 @@ class Encoder:
         return tree
 
     def _encode(self, value: Any) -> Tree:
+        if type(value) is int and value.bit_length() < 1000:
+            return ["Rational", str(value)]
         # A library that nobody imported cannot have made the value.
         sympy, numpy = sys.modules.get("sympy"), sys.modules.get("numpy")
         if sympy and isinstance(value, sympy.Basic | sympy.MatrixBase | sympy.NDimArray):

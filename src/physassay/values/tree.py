@@ -16,7 +16,7 @@ LEAVES = frozenset({"Rational", "Float", "Const", "Symbol", "Str", "Object"})
 CONTAINERS = frozenset({"List", "Set", "Dict", "Matrix", "Interval", "Union"})
 NON_FINITE = frozenset({"nan", "oo", "-oo", "zoo"})
 
-MAX_NODES = 200_000
+MAX_NODES = 100_000
 MAX_DEPTH = 150
 MAX_DIGITS = 100_000  # of a literal, and the largest power of ten
 
