@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from physassay.files import shown
 from physassay.report.terminal import print_leaderboard
 from physassay.workflow.job import reported
@@ -20,6 +22,9 @@ with reported(WORKSPACE):
     if workflow.is_main_process:
         PLAN.prepare()
 
+PYTHON = [sys.executable]
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    PYTHON = ["env", f"PYTHONPATH={PLAN.lent_package()}", "python"]
 STARTED = time.time_ns()
 LEADERBOARD_BEFORE = LEADERBOARD.exists() and LEADERBOARD.stat().st_mtime_ns
 
@@ -33,7 +38,7 @@ wildcard_constraints:
 def get_script(name):
     """The start of a job's command, which can be pasted into a shell to rerun it by hand."""
     overrides = json.dumps(dict(config), default=str)
-    words = [sys.executable, "-P", str(BUNDLED / "scripts" / name), "--config", overrides]
+    words = [*PYTHON, "-P", str(BUNDLED / "scripts" / name), "--config", overrides]
     # Snakemake does not track a parameter that takes `output`. If it tracked this one, another
     # --config or another Python would recompute all gold.
     return lambda wildcards, output: shlex.join(words)

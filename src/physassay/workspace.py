@@ -8,7 +8,7 @@ from pathlib import Path
 from physassay.errors import AssayError
 from physassay.files import read_text, shown
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package. In a checkout it is the top level.
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 

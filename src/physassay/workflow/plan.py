@@ -1,5 +1,6 @@
 """The files of a run, named before the DAG is built."""
 
+import contextlib
 import functools
 import os
 import time
@@ -14,7 +15,7 @@ from physassay.gold.naming import STAGES, GoldFiles, code_version
 from physassay.models.prompting import template_paths
 from physassay.models.store import slug
 from physassay.private import presence
-from physassay.workspace import Workspace
+from physassay.workspace import PACKAGE, Workspace
 
 
 class Plan:
@@ -138,6 +139,14 @@ class Plan:
         self.discard_incomplete()
         if not self.stamp.exists() or self.stamp.read_text().partition(" ")[0] != self.key:
             write_text(self.stamp, f"{self.key} {time.time_ns()}\n")
+
+    def lent_package(self) -> Path:
+        """A folder that holds physassay and nothing else, for a job in another environment."""
+        link = self.work / "python" / digest(str(PACKAGE)) / "physassay"
+        link.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            link.symlink_to(PACKAGE)
+        return link.parent
 
     def note_overrides(self) -> None:
         write_record(self.work / "overrides.json", "overrides", self.overrides)

@@ -1,0 +1,24 @@
+"""What a release stored must open whole in every later one. Never regenerate the samples."""
+
+import json
+import shutil
+
+from support.project import DATA, SOLVER_RULES, Project
+
+
+def test_format_1_opens_with_no_solver_run_and_no_call(tmp_path):
+    project = Project(tmp_path)
+    project.assay("init", ".")
+    shutil.rmtree(project / "problems")
+    shutil.copytree(DATA / "format-1", tmp_path, dirs_exist_ok=True)
+    assert not SOLVER_RULES & set(project.make().rules)
+    row = project.row("sample")
+    figures = ("variants", "correct", "accepted_by_review", "input_tokens", "cost_usd")
+    assert [row[name] for name in figures] == ["2", "2", "1", "400", "0.56"]
+    (flip,) = project.table("errata_flips")
+    assert (flip["variant"], flip["before"], flip["after"]) == ("public-0", "wrong", "correct")
+    assert json.loads(project.assay("estimate", "--json").out)["spent_usd"] == 0.56
+
+    review = next((project / "private/reviews").iterdir())
+    review.write_text(review.read_text().replace('"format": 1', '"format": 2'))
+    assert "Upgrade physassay" in project.assay("review", ok=False).error
