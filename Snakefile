@@ -5,6 +5,7 @@ include: "rules/common.smk"
 include: "rules/variants.smk"
 include: "rules/gold.smk"
 include: "rules/query.smk"
+include: "rules/agents.smk"
 include: "rules/tables.smk"
 include: "rules/verify.smk"
 

@@ -57,6 +57,9 @@ providers:
 call_retries: 10
 call_timeout_seconds: 14400
 
+# A call that breaks off later than this may have been billed, so only a rerun sends it again.
+long_call_seconds: 300
+
 # Tabulate even if some calls failed. They count as provider_error, and the row is marked.
 allow_incomplete: false
 

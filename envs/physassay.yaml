@@ -3,9 +3,13 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - aiohttp
   - jinja2>=3.1.6
+  - matplotlib-base>=3.10
   - mpmath>=1.3
   - numpy>=2.2
+  - psutil>=7
+  - pypdf
   - pydantic>=2.11
   - python-dotenv>=1.1
   - pyyaml>=6.0.2

@@ -58,7 +58,15 @@ def get_statements(wildcards):
 
 
 def get_replies(wildcards):
-    return [shown(path) for path in (PLAN.control_replies, *map(PLAN.replies, PLAN.entries))]
+    return [shown(path) for path in PLAN.all_replies]
+
+
+def get_preflight(wildcards):
+    return [ancient(shown(PLAN.preflight))] if PLAN.agents else []
+
+
+def get_agent_resource(name):
+    return lambda wildcards: PLAN.agent_resources(wildcards.entry)[name]
 
 
 def get_verifications(wildcards):

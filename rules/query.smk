@@ -6,6 +6,7 @@ rule query:
     input:
         get_certificates,
         get_statements,
+        get_preflight,
     output:
         "results/work/replies/{entry}.{key}.jsonl",
     log:

@@ -32,6 +32,7 @@ rule tabulate:
         "results/leaderboard.csv",
         "results/metrics.json",
         "results/disputes.csv",
+        "results/audit.csv",
         "results/errata_flips.csv",
         "results/errata_scores.csv",
     log:

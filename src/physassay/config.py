@@ -11,6 +11,9 @@ from physassay.yamlfile import Document, Strict, suggest, typed, validate
 Protocol = Literal["challenge", "self-carryover", "oracle-carryover"]
 PROTOCOLS: tuple[Protocol, ...] = ("challenge", "self-carryover", "oracle-carryover")
 Split = Literal["public", "private"]
+Track = Literal["no-tools", "isolated", "realistic"]
+Harness = Literal["builtin", "command", "codex", "claude-code", "gemini-cli", "antigravity"]
+DEFAULT_HOURS = 8
 CONTROL_PREFIX = "control/"
 
 
@@ -42,6 +45,14 @@ class Prices(Strict):
     cached_input: Amount | None = None
 
 
+class AgentLimits(Strict):
+    cpus: Count = 2
+    memory_mb: Annotated[int, Field(ge=64)] = 4096
+    disk_mb: Count = 10_240
+    hours: Seconds | None = None  # the family's agent_hours, or else DEFAULT_HOURS
+    turns: Count = 1000  # of the built-in harness
+
+
 class Entry(Strict):
     model: str
     reasoning_effort: str | None = None
@@ -57,6 +68,47 @@ class Entry(Strict):
     prices: Prices | None = None
     token_cap: Count | None = None
     metadata: FreeForm = {}
+    harness: Harness | None = None
+    tracks: Annotated[list[Track], Listed] = []
+    limits: AgentLimits = AgentLimits()
+    parallel: Count = 4  # attempts side by side, if there are cores for them
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    program: str | None = None
+    mounts: list[str] = []
+    environment: Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")] | None = None
+    variables: dict[str, str] = {}
+    search: str | None = None
+    allow_hosts: Annotated[list[str], Listed] = []
+
+    @property
+    def harness_name(self) -> str:
+        return self.harness or "builtin"
+
+    @property
+    def agent_tracks(self) -> list[str]:
+        chosen = self.tracks or (["isolated"] if self.harness else [])
+        return [track for track in chosen if track != "no-tools"]
+
+    @property
+    def without_tools(self) -> bool:
+        return "no-tools" in self.tracks or not self.agent_tracks
+
+    @model_validator(mode="after")
+    def _fits_harness(self) -> Self:
+        """A setting that would not reach the model is refused, never dropped."""
+        if (self.harness == "command") != bool(self.command):
+            raise ValueError("`command` and `harness: command` go together")
+        if self.search not in (None, "provider", "none") and "{query}" not in (self.search or ""):
+            raise ValueError("search is provider, none, or an address with {query} in it")
+        if self.harness_name != "builtin":
+            ignored = {"max_tokens", "temperature", "options", "search"}
+            ignored |= {"reasoning_effort"} if self.harness in ("command", "gemini-cli") else set()
+            ignored |= {"thinking_budget"} if self.harness != "claude-code" else set()
+            if given := sorted(ignored & self.model_fields_set):
+                raise ValueError(f"the {self.harness} harness cannot be given {given[0]}")
+            if self.without_tools:
+                raise ValueError("an outside harness runs on the isolated or realistic track")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -95,6 +147,7 @@ class Config(Strict):
     providers: dict[str, Provider] = {}
     call_retries: Annotated[int, Field(ge=0, le=100)] = 10
     call_timeout_seconds: Seconds = 14_400
+    long_call_seconds: Seconds = 300
     allow_incomplete: bool = False
     grading: Grading = Grading()
 

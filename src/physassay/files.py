@@ -87,7 +87,8 @@ def write_record(path: Path, kind: str, data: Any) -> None:
 
 
 def read_record(path: Path, kind: str) -> Any:
-    remedy = "Restore it with `dvc checkout --force`, or delete it to have it made again."
+    # Only this file: a forced checkout of everything would delete replies that are not yet saved.
+    remedy = f"Delete it. Then run `dvc checkout {shown(path)}` if DVC has it, and run again."
     try:
         record = json.loads(read_bytes(path))
         check_format(record["format"], shown(path))

@@ -76,6 +76,7 @@ class Workspace:
         seed = read_text(path).strip()
         if not re.fullmatch("[0-9a-f]{64}", seed):
             raise AssayError(
-                f"{shown(path)}: not a 256-bit seed. Restore it with `dvc checkout --force`."
+                f"{shown(path)}: not a 256-bit seed. Restore it with `dvc checkout --force "
+                "private/seed`."
             )
         return seed

@@ -161,6 +161,10 @@ UNEQUAL = [
     ("n", "n + KroneckerDelta(n, 977)"),
     ("1", "1 - KroneckerDelta(n, k)"),
     ("Abs(n)", "n"),
+    ("Mod(m, 1000)", "m"),
+    ("floor(m/300)", "0"),
+    ("KroneckerDelta(Mod(m, 23), 0)", "0"),
+    ("sqrt(pi)/2", "Integral(exp(-t**2), (t, 0, 10))"),
     ("Heaviside(n, 1)", "Heaviside(n, 0)"),
     ("floor(n/2)", "ceiling(n/2)"),
     ("(-1)**n", "cos(pi*x)"),
@@ -246,6 +250,31 @@ def test_unequal_forms_are_wrong(grader, gold, answer):
 @pytest.mark.parametrize(("gold", "answer"), UNDECIDABLE)
 def test_what_cannot_be_shown_equal_is_undecided(grader, gold, answer):
     assert judge(grader, gold, answer).outcome == "undecided"
+
+
+RIGHT, WRONG = (f"def answer():\n    return {value}" for value in ("2*x", "3*x"))
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (f"Here is the template:\n{RIGHT}\nThis has the right dimensions.", "correct"),
+        (f"<code>{RIGHT}</code>", "correct"),
+        ("> ```python\n> def answer():\n>     return 2*x\n> ```", "correct"),
+        (f"```python\n{RIGHT}\n```\nUse it so:\n```python\nprint(answer())\n```", "correct"),
+        (
+            "```python\ndef h():\n    return x\n```\n```python\ndef answer():\n    return "
+            "2*h()\n```",
+            "correct",
+        ),
+        (f"Either\n```python\n{WRONG}\n```\nor\n```python\n{RIGHT}\n```", "wrong"),
+        (f"```python\n{RIGHT}\n```\nWait, that is wrong. Put 3 for 2.", "wrong"),
+        ("```python\ndef answer():\n    result = ...\n    return result\n```", "no_answer"),
+    ],
+)
+def test_the_code_is_found_in_each_layout(grader, reply, outcome):
+    question = grader.question(f"{PREAMBLE}def answer():\n    return x + x", "expression")
+    assert grader.grade(reply, question).outcome == outcome
 
 
 def test_python_division_counts_as_exact_but_a_rounded_decimal_does_not(grader):

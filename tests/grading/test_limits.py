@@ -49,8 +49,8 @@ def test_code_beyond_a_limit_is_wrong(grader, body, reason):
 def test_comparing_a_hostile_expression_is_bounded_and_harms_no_later_answer():
     hostile = (
         "def answer(x):\n"
-        "    i, j, k = sp.symbols('i j k', integer=True)\n"
-        "    return sp.Sum(sp.sin(x*i*j*k), (i, 1, 9999), (j, 1, 9999), (k, 1, 9999))"
+        "    i, j, k = sp.symbols('i j k', real=True)\n"
+        "    return sp.Integral(sp.Function('f')(x*i*j*k), (i, 1, 2), (j, 1, 2), (k, 1, 2))"
     )
     with Grader(Limits(cpu_seconds=1)) as grader:
         question = grader.question(GOLD, "expression")

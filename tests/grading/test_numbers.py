@@ -122,6 +122,20 @@ RIGHT = [
     ("[[1, 2], [3, 4]]", "\\boxed{\\begin{bmatrix}1&2\\\\3&4\\end{bmatrix}}"),
     ("[1+2j, 3]", "Final Answer: [1 + 2i, 3]"),
     ("[1.5]", "Final Answer: [1.5]"),
+    ("5.6", "The leading order is \\boxed{5}. Adding the next term,\n\n**Answer:** 5.6"),
+    ("2.25", "Final Answer: 2.25 (7 s.f.)"),
+    ("2.25", "Final Answer: <2.25>"),
+    ("2.25", "Final answer — 2.25 (2D case)"),
+    ("2.25", "\\boxed{2.25} in units of $1/(2\\pi T)$"),
+    ("2.25", "Final Answer: 2.25 (for d = 3, θ = π/10)"),
+    ("2.25", "\\boxed{2.25} s, compared with 2.19 s for small swings"),
+    ("2.25", "Final Answer: 2.25\n\nNote: if the amplitude were zero, the period would be 2.19."),
+    ("2.25", "We integrate.\n\nThe period is approximately **2.25**."),
+    ("4", "The degeneracy is $\\boxed{4}$ for spin 3/2."),
+    ("0.4312", "\\boxed{\\color{red}{0.4312\\ldots}}"),
+    ("0.375", "\\boxed{3 \\over 8}"),
+    ("0.3-0.4j", "\\boxed{0.3 - i\\,0.4}"),
+    ("[1e-3, 2e-3]", "Final Answer: [1, 2] × 10^-3"),
 ]
 WRONG = [
     ("3", "Final Answer: 3 or 6"),
@@ -206,6 +220,22 @@ WRONG = [
     ("[1, 2]", "Final Answer: [1, 2] \\times 10^3"),
     ("[1, 2]", "Final Answer: [1, nan]"),
     ("[1.5]", "Final Answer: 1.5"),
+    ("5", "First I get \\boxed{5}. Including spin doubles it.\n\nThe answer is 10."),
+    ("5", "\\boxed{5}\n\nWait, I forgot spin. Doubling gives 10."),
+    ("10", "Case A: $\\boxed{5}$\n\nCase B: $\\boxed{10}$"),
+    ("10", "If spin is ignored:\n$$\\boxed{5}$$\nIf spin is included:\n$$\\boxed{10}$$"),
+    *(("5", f"Final Answer: 5{rest}") for rest in ("\nor\n10", " (10 including spin)", " or ten")),
+    *(
+        ("5", f"Final Answer: 5 {rest}")
+        for rest in ("log N", "hbar omega", "divided by 2", "at most")
+    ),
+    *(("5", f"Final Answer: 5 {rest}") for rest in ("(up to a sign)", "for even n, 6 for odd n")),
+    *(
+        ("5", reply)
+        for reply in ("-\\boxed{5}", "2\\boxed{5}", "\\sqrt{\\boxed{5}}", "e^{\\boxed{5}}")
+    ),
+    ("3", "Final Answer: it diverges at d = 3"),
+    ("-2", "Final Answer: 5–7"),
 ]
 
 
@@ -256,6 +286,11 @@ def test_alternatives_pass_and_traps_are_named():
 )
 def test_what_cannot_be_told_is_kept_apart(reply, outcome):
     assert grade(reply, 3, rtol="1e-6", unit="eV").outcome == outcome
+
+
+def test_the_answer_names_its_unit_and_error_bar_so_that_reviews_tell_them_apart():
+    replies = ("Final Answer: 3", "Final Answer: 3 ms", "Final Answer: 3 ± 2")
+    assert [grade(reply, 3).answer for reply in replies] == ["3", "3 ms", "3 ± 2"]
 
 
 def test_a_family_can_compare_up_to_a_scale(tmp_path):

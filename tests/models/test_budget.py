@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.provider import Reply
 
 # The provider reports 100 input and 40 output tokens, so each call costs one dollar.
 DOLLAR = {"input": 6000, "output": 10_000}
@@ -49,3 +50,11 @@ def test_only_a_token_cap_bounds_an_entry_with_no_price(project, provider):
     assert estimate(project)["cost_usd"] is None
     assert "has used 560 tokens, and its token_cap is 500" in project.make(ok=False).error
     assert len(provider.completions) == 4
+
+
+def test_a_reply_with_no_usage_still_counts_against_the_budget(project, provider):
+    provider.script = lambda request: Reply("Final Answer: 1", usage=False)
+    project.configure(entries={"a": {"model": "openai/a", "prices": DOLLAR}}, models=["a"])
+    project.configure(budget_usd=0.1, providers={"openai": {"connections": 1}})
+    assert "Raise budget_usd" in project.make(ok=False).error
+    assert len(provider.completions) == 1

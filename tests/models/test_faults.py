@@ -170,8 +170,9 @@ def test_the_rate_limit_spaces_calls_and_progress_is_shown(project, provider):
     done = project.make("models=openai/gpt-5", "runs=3")
     times = [request.time for request in provider.requests]
     assert times[-1] - times[1] >= 9.5
-    progress = r"openai/gpt-5: (\d)/6 attempts done, 0 failed, \$0.0\d so far, 0:00:\d\d left"
+    progress = r"openai/gpt-5: \d/6 attempts done, 0 failed, \$0.0\d so far, .*left"
     assert len(re.findall(progress, done.err)) >= 2
+    assert "6/6 attempts done, 0 failed, $0.01 so far, 0:00:00 left" in done.err
 
 
 def test_importing_litellm_opens_no_connection_and_reads_no_other_env_file(project):
@@ -185,3 +186,30 @@ def test_importing_litellm_opens_no_connection_and_reads_no_other_env_file(proje
         "print('STRAY_KEY' in os.environ)"
     )
     assert project.run(sys.executable, "-c", probe).out == "False\n"
+
+
+def test_a_long_call_that_breaks_off_is_not_retried_and_logs_no_private_statement(
+    project, provider
+):
+    (project / "private/seed").write_text("ab" * 32)
+    provider.latency, provider.script = 1, lambda request: Fault(504, request.turns[1][1])
+    done = project.make(
+        FAKE, "runs=1", "variants=1", "splits=private", "long_call_seconds=0.5", ok=False
+    )
+    assert "may have been billed (status 504)" in done.error
+    assert len(provider.requests) == 1
+    assert "A pendulum" not in done.text
+
+
+def test_the_tables_follow_the_store(project, provider):
+    provider.script = lambda request: "\ud83d\n" + solver(request)
+    project.make(FAKE, "steps=1")
+    assert project.row("openai/fake")["accuracy"] == "1.0"
+    # A colleague paid for the same requests earlier, and got other answers.
+    (segment,) = (project / "private/responses").glob("openai*/*.jsonl")
+    segment.with_name("0-earlier.jsonl").write_text(
+        segment.read_text().replace(r"\nFinal Answer: ", "-")
+    )
+    project.env["OPENAI_BASE_URL"] += "/moved"
+    assert "came from another OPENAI_BASE_URL" in project.make(FAKE, "steps=1").err
+    assert project.row("openai/fake")["accuracy"] == "0.0"

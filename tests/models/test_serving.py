@@ -42,7 +42,7 @@ def test_a_server_that_dies_is_reported_with_its_last_words(project):
     )
     message = project.make(ok=False).error
     assert "its serve command ended (no weights at" in message
-    assert "results/logs/serve/local.log" in message
+    assert "private/scratch/serve/local.log" in message
 
 
 @pytest.mark.local_model

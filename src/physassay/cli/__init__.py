@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from physassay import __version__
-from physassay.cli import errata, families, grading, private, review, runs
+from physassay.cli import doctor, errata, families, grading, private, review, runs
 from physassay.workflow.job import reported
 from physassay.workspace import Workspace
 
@@ -31,6 +31,7 @@ app.command("list")(families.list_families)
 app.command()(families.solve)
 app.command()(grading.grade)
 app.command()(runs.estimate)
+app.command()(doctor.doctor)
 app.command()(review.review)
 app.command()(errata.erratum)
 app.command()(errata.withdraw)

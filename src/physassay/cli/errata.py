@@ -1,6 +1,5 @@
 """Commands that write to the ledger: erratum and withdraw."""
 
-import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,18 +51,16 @@ def withdraw(
     reason: Reason,
     variant: Annotated[str | None, typer.Option(help="Such as public-2. [default: all]")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Reinstate it.")] = False,
+    overrides: options.Overrides = None,
 ) -> None:
     """Take a variant, or a whole family, out of all scores."""
     from physassay.gold import ledger
+    from physassay.yamlfile import suggest
 
-    files = options.plan(None).gold(name)
-    if variant is not None and not re.fullmatch(
-        rf"({'|'.join(files.seeds)})-(0|[1-9]\d*)", variant
-    ):
-        examples = " or ".join(f"{split}-0" for split in files.seeds)
-        raise AssayError(
-            f"--variant {variant}: {name} has no such variant. Write it as {examples}."
-        )
+    files = options.plan(overrides).gold(name)
+    drawn = [f"{split}-{index}" for split in files.seeds for index in range(files.config.variants)]
+    if variant is not None and variant not in {*drawn, *files.withdrawn}:
+        raise AssayError(f"--variant: {name} has no variant {variant}. {suggest(variant, drawn)}")
     what = f"{name} {variant}" if variant else name
     if (variant in files.withdrawn) != undo:
         raise AssayError(f"{what} is {'not' if undo else 'already'} withdrawn.")

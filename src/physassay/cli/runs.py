@@ -60,10 +60,15 @@ def estimate(
     from physassay.models.estimate import estimate
     from physassay.report.terminal import print_table
     from physassay.workflow.questions import Questions
+    from physassay.workflow.steps import agent_runner
 
     plan = options.plan([*(overrides or []), *(more or [])])
-    conversations, config = Questions(plan, preview=True).conversations, plan.config
-    rows = [estimate(name, conversations, config, plan.workspace) for name in config.selected()]
+    questions, config, rows = Questions(plan, preview=True), plan.config, []
+    for name, entry in config.selected().items():
+        if entry.without_tools:
+            rows.append(estimate(name, questions.conversations, config, plan.workspace))
+        if entry.agent_tracks:
+            rows.append(agent_runner(plan, name, questions).estimate())
     cost, spent = total(row.cost_usd for row in rows), Spending(plan.workspace).total()
     if as_json:
         figures = {"cost_usd": cost, "spent_usd": spent, "budget_usd": config.budget_usd}
@@ -75,7 +80,10 @@ def estimate(
     print_table(
         "Calls not yet in the store",
         ("entry", "stored calls", "new calls", "input tokens", "output tokens", "cost", "lengths"),
-        ([_dollars(v) if k == "cost_usd" else v for k, v in vars(row).items()] for row in rows),
+        (
+            [_dollars(v) if k == "cost_usd" or v is None else v for k, v in vars(row).items()]
+            for row in rows
+        ),
     )
     budget = "unlimited" if config.budget_usd is None else _dollars(config.budget_usd)
     print(f"Likely cost: {_dollars(cost)}. Spent so far: {_dollars(spent)}. Budget: {budget}.")

@@ -142,16 +142,19 @@ class Problem(Strict):
     depends: dict[Literal["reference", "check", "traps", "draw"], list[str]] = {}
     timeout_seconds: Annotated[float, Field(gt=0)] | None = None
 
+    agent_hours: Annotated[float, Field(gt=0)] | None = None
+
     @model_validator(mode="after")
-    def _one_challenge(self) -> Self:
-        if sum(part.level == "challenge" for part in self.parts.values()) != 1:
-            raise ValueError("exactly one part must have level: challenge")
+    def _has_challenge(self) -> Self:
+        if all(part.level != "challenge" for part in self.parts.values()):
+            raise ValueError("a part must have level: challenge")
         if "setup" in self.parts:
             raise ValueError("a part cannot be named setup")
         return self
 
     @property
     def challenge(self) -> str:
+        """The first, if the family is a set of linked problems."""
         return next(name for name, part in self.parts.items() if part.level == "challenge")
 
     @property

@@ -1,17 +1,22 @@
 """Reads Python answers and templates as syntax. Nothing here runs them."""
 
 import ast
+import contextlib
 import math
 import re
 import textwrap
 import warnings
 
+from physassay.grading import cues
 from physassay.values.tree import MAX_DIGITS, LimitError
 
 MAX_CODE = 200_000  # characters
 
 _FENCE = re.compile(r"^[ \t>]*(?:[^\n`]{0,200}?)(```+|~~~+)[ \t]*[\w+-]*[ \t]*$", re.MULTILINE)
 _DEFINES = re.compile(r"^[ \t]*(?:def[ \t]+answer[ \t]*\(|answer[ \t]*=[ \t]*lambda)", re.MULTILINE)
+_PROSE = re.compile(
+    r"(?!import |from |def |class |if |for |while |with )[*A-Za-z][\w*',]* [a-zA-Z].*|\*\*.*"
+)
 _DECLARATIONS = frozenset(
     {"symbols", "Symbol", "Function", "Dummy", "var", "IndexedBase", "Idx", "MatrixSymbol"}
     | {"Ket", "Bra", "Operator", "HermitianOperator"}
@@ -23,18 +28,65 @@ class NotConstant(Exception):
 
 
 def extract(reply: str) -> str | None:
-    """The last code block that defines `answer`, or the reply itself if that is the code."""
-    text = reply.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """The last code that defines `answer`, with what it needs from earlier blocks."""
+    text = _plain(reply)
     definitions = list(_DEFINES.finditer(text))
     if not definitions:
         return None
-    position = definitions[-1].start()
-    fences = list(_FENCE.finditer(text, 0, position))
+    start, end = _block(text, definitions[-1].start())
+    source = _source(text, start, end)
+    return _borrowed(text[:start][-MAX_CODE:], source) + source
+
+
+def qualified(reply: str) -> tuple[bool, str | None]:
+    """Whether the prose withdraws the last block, and any earlier one that it offers as well."""
+    text = _plain(reply)
+    *earlier, last = (_block(text, m.start()) for m in list(_DEFINES.finditer(text))[-2:])
+    withdrawn = bool(cues.WITHDRAWAL.search(text, last[1], last[1] + cues.WINDOW))
+    between = text[earlier[0][1] : last[0]] if earlier else ""
+    hedged = len(between) < 400 and re.search(r"(?i)\b(?:or|alternatively|otherwise|if)\b", between)
+    rival = hedged and not cues.CORRECTION.search(between) and "final" not in between.lower()
+    start, end = earlier[0] if rival else (0, 0)
+    return withdrawn, _source(text, start, min(end, start + MAX_CODE)) if rival else None
+
+
+def _plain(reply: str) -> str:
+    text = reply.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub(r"</?code>", "\n```\n", text)
+    return re.sub(r"(?m)^> ?", "", text) if "> def answer" in text else text
+
+
+def _block(text: str, position: int) -> tuple[int, int]:
+    fences = list(_FENCE.finditer(text, max(0, position - MAX_CODE), position))
     closing = re.compile(r"```|^[ \t]*~~~", re.MULTILINE).search(text, position)
-    block = text[fences[-1].end() if fences else 0 : closing.start() if closing else len(text)]
-    if len(block) > MAX_CODE:
+    return fences[-1].end() if fences else 0, closing.start() if closing else len(text)
+
+
+def _source(text: str, start: int, end: int) -> str:
+    if end - start > MAX_CODE:
         raise LimitError(f"the code is longer than {MAX_CODE} characters")
-    return textwrap.dedent(block).strip("\n") + "\n"
+    lines = textwrap.dedent(text[start:end]).strip("\n").split("\n")
+    # With no fence, prose may stand at the margin before and after the code.
+    if start == 0:
+        lines = [line for line in lines if not _PROSE.fullmatch(line)]
+    return "\n".join(lines) + "\n"
+
+
+def _borrowed(before: str, source: str) -> str:
+    """Imports and helper functions that the code uses, and that only an earlier block has."""
+    kept = []
+    for block in re.findall(r"```(?:python|py)\n(.*?)```", before, re.DOTALL)[-10:]:
+        with contextlib.suppress(SyntaxError, ValueError):
+            for node in parse(textwrap.dedent(block)).body:
+                if isinstance(node, ast.FunctionDef) and node.name != "answer":
+                    kept.append(ast.unparse(node))
+                elif isinstance(node, ast.Import | ast.ImportFrom):
+                    names = ((name.asname or name.name).partition(".")[0] for name in node.names)
+                    if any(re.search(rf"\b{re.escape(name)}\b", source + block) for name in names):
+                        kept.append(f"try:\n    {ast.unparse(node)}\nexcept ImportError:\n    pass")
+    helpers = re.findall(r"^def (\w+)", "\n".join(kept), re.MULTILINE)
+    needed = any(f"{name}(" in source and f"def {name}(" not in source for name in helpers)
+    return "".join(f"{text}\n" for text in kept) if needed else ""
 
 
 def parse(source: str) -> ast.Module:
@@ -86,7 +138,11 @@ def interface(template: str, symbolic: bool) -> tuple[str, list[str]]:
                 kept.append(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             kept.append(node)
-    return "\n".join(map(ast.unparse, reversed(kept))), arguments
+    preamble = "\n".join(map(ast.unparse, reversed(kept)))
+    for name in arguments:
+        if not re.search(rf"\b{name}\b|import \*|var\(", preamble):
+            raise ValueError(f"the gold's argument {name} is not declared as a symbol above answer")
+    return preamble, arguments
 
 
 def _declares(value: ast.expr) -> bool:

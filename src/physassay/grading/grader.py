@@ -74,6 +74,8 @@ class Grader:
         """
         if kind not in ("number", "expression", "function"):
             raise ValueError(f"kind is {kind!r}, not number, expression or function")
+        if not isinstance(unit, str) or isinstance(alternatives, str) or isinstance(tests, str):
+            raise ValueError("unit must be text, and alternatives and tests must be lists")
         if kind == "function" and not tests:
             raise ValueError("a function needs tests: a list of argument lists")
         preamble, arguments, domains = "", list[str](), dict[str, Any]()
@@ -126,6 +128,17 @@ class Grader:
             source = code.extract(reply)
             if source is None:
                 return Verdict("no_answer", "the reply has no code that defines answer")
+        except LimitError as error:
+            return Verdict("wrong", str(error))
+        verdict = self._code(source, question, trusted)
+        withdrawn, rival = code.qualified(reply) if verdict else (False, None)
+        if withdrawn or (rival and not self._code(rival, question, trusted)):
+            reason = "the answer is withdrawn" if withdrawn else "a hedge: two answers are offered"
+            return Verdict("wrong", reason)
+        return verdict
+
+    def _code(self, source: str, question: Question, trusted: bool) -> Verdict:
+        try:
             code.refuse_towers(source)
         except LimitError as error:
             return Verdict("wrong", str(error))
@@ -149,9 +162,13 @@ class Grader:
         matcher = Matcher(question, self._worker)
         verdict = self._against(lambda gold: numbers.judge(reading, gold, matcher), value, question)
         if not verdict and (reading.rivals or verdict.reason.startswith(numbers.HEDGE)):
-            # A review of the bare value must not apply to a hedge that includes it.
+            # A review of the bare value must not apply to a hedge that includes it, nor to
+            # the same digits with another unit or error bar.
             offered = " or ".join(map(_shown, reading.forms + reading.rivals + reading.asides))
             return verdict._replace(answer=offered, value=None)
+        bar = [f"± {_shown(reading.error_bar)}"] if reading.error_bar else []
+        if value and (marks := [*bar, *dict.fromkeys(u for u in reading.units if u != "%")]):
+            return verdict._replace(answer=" ".join([verdict.answer, *marks]))
         return verdict
 
     def compare(self, value: Tree, question: Question) -> Verdict:

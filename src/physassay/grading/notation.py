@@ -48,12 +48,16 @@ _REWRITES = [
         (r"\b(?:math|cmath|np|numpy|sp|sympy|mp|mpmath)\.(?=[a-zA-Z])", ""),
         (r"</?(?:b|strong|em|code)>|~|__", " "),
         (r"</answer>", "\n"),
+        (r"(?<=nswer: )<([^<>\n]{1,2000})>", r"\1"),
+        (r"\\color\{\w+\}", ""),
+        (r"(?<=\.\d)(\d*)(?:\\[lc]?dots|\.\.\.)", r"\1"),
         (r"(?<=\d) ?([eE])\{([-+]?\d+)\}", r"\1\2"),
         (r">=|=>(?= *-?\d)", "≥"),
         (r"<=", "≤"),
         (r"(?<= )!=|\\not *=", "≠"),
     )
 ]
+_OVER = re.compile(r"([{\x02$=])([^{}\x02\x03$=]{1,60})\\over(?![a-z])([^{}\x02\x03$]{1,60})")
 _DISPLAY = re.compile(r"\$\$[^$]{1,4000}\$\$|\\\[[^$]{1,1000}?\\\]")
 
 
@@ -63,6 +67,7 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+", lambda m: f"^{{{m[0].translate(_SUPERSCRIPTS)}}}", text)
         text = re.sub("[¼-¾⅐-⅞]", lambda m: r"\frac{%s}{%s}" % _vulgar(m[0]), text)  # noqa: UP031
+        text = re.sub(r"(?<=\d)–(?=\d[\d.]*(?![\d.ij]))", " to ", text)  # a range
         text = re.sub("[₀-₉]+", lambda m: f"_{{{m[0]}}}", text)
         text = re.sub(r"(?<=\d)[\u2009\u202f](?=\d{3})", "", text)
         text = unicodedata.normalize("NFKC", text)
@@ -71,6 +76,8 @@ def normalise(text: str) -> str:
         text = _unwrap(_DISPLAY.sub(lambda m: m[0].replace("\n", " "), text))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
+    if "\\over" in text:
+        text = _OVER.sub(r"\1(\2)/(\3)", text)
     return text
 
 

@@ -79,6 +79,14 @@ def _negated(tree: Tree) -> Tree:
     return ["Const", "-oo"] if tree == ["Const", "oo"] else ["Mul", MINUS_ONE, tree]
 
 
+def _scaled(tree: Tree, factors: list[Tree]) -> Tree:
+    if tree[0] != "List":
+        return ["Mul", tree, *factors]
+    if len(tree) * len(repr(factors)) > 10 * MAX_TERMS:
+        raise LimitError(f"the answer has more than {MAX_TERMS} terms")
+    return ["List", *(_scaled(item, factors) for item in tree[1:])]
+
+
 def _inverse(tree: Tree) -> Tree:
     return ["Pow", tree, MINUS_ONE]
 
@@ -186,6 +194,8 @@ class Parser:
         factors = [self._signed()]
         while factor := self._attempt(lambda: self._further_factor(factors[-1])):
             factors.append(factor)
+        if len(factors) > 1 and factors[0][0] == "List":  # [1, 2] × 10⁻³
+            return _scaled(factors[0], factors[1:])
         return factors[0] if len(factors) == 1 else ["Mul", *factors]
 
     def _further_factor(self, previous: Tree) -> Tree:
@@ -202,6 +212,8 @@ class Parser:
             return ["Rational", "1/100"]
         gap = self._skip()
         following = self.text[self.position : self.position + 12]
+        if previous == IMAGINARY and not gap.strip(" ") and following[:1].isdigit():
+            return self._nested(self._power)  # i 0.4
         gloss = following[:1] in "([" and gap and (previous[0] == "Float" or self.listed)
         word = re.match(r"I [a-z']|i\.e|e\.g|[a-zA-Z]+'", following) and gap
         if gap.strip(" ") or gloss or word or not re.match(r"[a-zA-Z(\[]|\\[a-zA-Z]", following):

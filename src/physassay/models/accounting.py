@@ -1,5 +1,6 @@
 """Tokens and money. An unknown figure is None, and makes any total that includes it unknown."""
 
+import json
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +10,10 @@ from physassay.models.store import Appender, Record, parse_line, unique_name
 from physassay.workspace import Workspace
 
 TOKENS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
-FIGURES = (*TOKENS, "seconds", "cost_usd")
+CHARACTERS_PER_TOKEN = 4
+TOOL_KINDS = ("shell", "python", "image", "search", "fetch", "submit", "other")
+TOOL_CALLS = tuple(f"{kind}_calls" for kind in TOOL_KINDS)
+FIGURES = (*TOKENS, "seconds", "cost_usd", *TOOL_CALLS)
 
 
 def total(values: Iterable[Any]) -> Any:
@@ -26,6 +30,12 @@ def cost(record: Record, prices: Prices | None) -> float | None:
     cached_price = prices.input if prices.cached_input is None else prices.cached_input
     fresh = (record["input_tokens"] - cached) * prices.input
     return float(fresh + cached * cached_price + record["output_tokens"] * prices.output) / 1e6
+
+
+def assumed(request: Any, reply: Any) -> Record:
+    """Token counts from the length of the text, for a provider that reports none."""
+    read, written = (len(json.dumps(text)) // CHARACTERS_PER_TOKEN for text in (request, reply))
+    return {"input_tokens": read, "output_tokens": written, "cached_tokens": 0}
 
 
 def usage(records: list[Record], prices: Prices | None) -> dict[str, Any]:

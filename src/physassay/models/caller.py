@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import random
 import sys
+import time
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any
 
 from physassay import config as settings
 from physassay.config import Config, Entry
@@ -59,68 +61,106 @@ class Caller(contextlib.ExitStack):
         key = self.store.key(messages, run)
         if reusable(record := self.store.records.get(key), self.config):
             return record
+        return await self.obtain(key, messages, run)
+
+    async def obtain(
+        self, key: str, messages: list[Message], run: int, extra: Any = None, fields: Any = None
+    ) -> Record | None:
+        """Call with `extra` request parameters, and store the reply with further `fields`."""
         # Two protocols can open with the same request, which is then paid for once.
         if key not in self._pending:
-            self._pending[key] = asyncio.create_task(self._obtain(key, messages, run))
+            call = self._obtain(key, messages, run, extra or {}, fields or {})
+            self._pending[key] = asyncio.create_task(call)
         return await self._pending[key]
 
-    async def _obtain(self, key: str, messages: list[Message], run: int) -> Record | None:
+    async def _obtain(
+        self, key: str, messages: list[Message], run: int, extra: Any, fields: Record
+    ) -> Record | None:
         try:
-            reply = await self._with_retries(messages)
-            if reply is None:
-                return None
-            record = self.store.append(key, messages, run, reply)
-            self.calls += 1
-            self._tokens += _tokens(record)
-            self.cost_usd = accounting.total([self.cost_usd, record["cost_usd"]])
-            if record["cost_usd"]:
-                self._spending.add(key, record["cost_usd"])
-            return record
+            reply = await self._with_retries(messages, extra)
+            sent = self.store.request(messages, run)
+            return reply and self.keep(key, sent | reply | fields, messages)
         except Failed as failure:
             self.failures[str(failure)] += 1
             # If no request of this entry has ever been accepted, the fault is in the entry.
             if not self.store.records:
                 remedy = "Check the entry and its endpoint, and run again."
-                self._stop(EntryStopped(f"config.yaml: entry {self.name}: {failure}. {remedy}"))
+                self.stop(EntryStopped(f"config.yaml: entry {self.name}: {failure}. {remedy}"))
         except AssayError as error:
-            self._stop(error)
+            self.stop(error)
         return None
 
-    def _stop(self, error: AssayError) -> None:
+    def keep(self, key: str, reply: Record, request: Any) -> Record:
+        """Store a reply that was paid for, and count it against the budget."""
+        assert self._provider
+        reply = reply | {"cost_usd": accounting.cost(reply, self.entry.prices)}
+        charge = reply["cost_usd"]
+        if reply["input_tokens"] is None:
+            # The tables leave it unknown, but the limits must not take it for free.
+            assumed = accounting.assumed(request, reply.get("message") or reply.get("reply"))
+            reply["assumed_tokens"] = assumed["input_tokens"] + assumed["output_tokens"]
+            charge = accounting.cost(
+                assumed | {"cost_usd": self._provider.price(assumed)}, self.entry.prices
+            )
+        record = self.store.put(key, reply)
+        self.calls += 1
+        self._tokens += _tokens(record)
+        self.cost_usd = accounting.total([self.cost_usd, record["cost_usd"]])
+        if charge:
+            self._spending.add(key, charge)
+        return record
+
+    def stop(self, error: AssayError) -> None:
         self.stopped = self.stopped or error
         self._wake.set()
 
-    async def _with_retries(self, messages: list[Message]) -> Record | None:
+    @contextlib.asynccontextmanager
+    async def permit(self) -> AsyncIterator["Provider"]:
+        """Wait for the provider's limits, and raise if the entry may make no further call."""
+        if self.stopped:
+            raise self.stopped
+        provider = self.connected()
+        async with self._throttle.turn():
+            if self.stopped:
+                raise self.stopped
+            self._require_funds(provider)
+            yield provider
+
+    async def _with_retries(self, messages: list[Message], extra: Any) -> Record | None:
         tries, calls_before = 0, self.calls
         while not self.stopped:
-            provider = self._provider or self._connect()
             try:
-                async with self._throttle.turn():
-                    self._require_funds(provider)
-                    return None if self.stopped else await provider.call(messages)
+                async with self.permit() as provider:
+                    started = time.monotonic()
+                    return await provider.call(messages, extra)
             except Transient as fault:
+                if time.monotonic() - started > self.config.long_call_seconds:
+                    raise Failed(
+                        f"a long call broke off and may have been billed ({fault})"
+                    ) from None
                 tries += 1
                 if fault.unreachable and not self.calls and tries >= _TRIES_TO_CONNECT:
                     raise EntryStopped(
                         f"config.yaml: entry {self.name}: the provider cannot be reached "
-                        f"({fault}). "
-                        "Check the endpoint and the network."
+                        f"({fault}). Check the endpoint and the network."
                     ) from None
                 if tries > self.config.call_retries:
                     if tries > _TRIES_TO_CONNECT and self.calls == calls_before:
                         outage = "No call has succeeded for a while, so run again later."
-                        self._stop(EntryStopped(f"Entry {self.name}: {fault}. {outage}"))
+                        self.stop(EntryStopped(f"Entry {self.name}: {fault}. {outage}"))
                     self.failures[str(fault)] += 1
                     return None
-                backoff = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** (tries - 1)) * random.uniform(
-                    0.5, 1
+                backoff = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** (tries - 1))
+                pause = max(
+                    backoff * random.uniform(0.5, 1), min(fault.retry_after, _LONGEST_RETRY_AFTER)
                 )
-                pause = max(backoff, min(fault.retry_after, _LONGEST_RETRY_AFTER))
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), pause)
         return None
 
-    def _connect(self) -> "Provider":
+    def connected(self) -> "Provider":
+        if self._provider:
+            return self._provider
         keys.load(self.workspace)
         from physassay.models.provider import Provider
 
@@ -141,7 +181,7 @@ class Caller(contextlib.ExitStack):
         self._spending = self.enter_context(contextlib.closing(accounting.Spending(self.workspace)))
         self._require_funds(provider)
         if self.entry.serve:
-            log = self.workspace.results / "logs" / "serve" / f"{slug(self.name)}.log"
+            log = self.workspace.scratch / "serve" / f"{slug(self.name)}.log"
             endpoint = self.enter_context(serving.served(self.name, self.entry, log))
             provider.request["api_base"] = endpoint
         self._provider = provider
@@ -165,4 +205,4 @@ class Caller(contextlib.ExitStack):
 
 
 def _tokens(record: Record) -> int:
-    return int((record["input_tokens"] or 0) + (record["output_tokens"] or 0))
+    return sum(record.get(f"{kind}_tokens") or 0 for kind in ("input", "output", "assumed"))

@@ -3,15 +3,16 @@
 import asyncio
 import statistics
 from dataclasses import dataclass
+from typing import Any
 
 from physassay.config import Config, Entry, Prices
+from physassay.models.accounting import CHARACTERS_PER_TOKEN
 from physassay.models.caller import reusable
 from physassay.models.prompting import Prompts
 from physassay.models.protocols import Conversation, Interview
 from physassay.models.store import Message, Record, Store
 from physassay.workspace import Workspace
 
-CHARACTERS_PER_TOKEN = 4
 TOKENS_PER_FILE = 1_500
 # Until an entry has replies of its own: output tokens of a solution and of a filled template,
 # and the visible length of a solution, which later requests quote.
@@ -23,9 +24,10 @@ ASSUMED_CHARACTERS = 6_000
 class Estimate:
     entry: str
     stored_calls: int = 0
-    new_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
+    # For an agent these are None until it has finished an attempt.
+    new_calls: Any = 0
+    input_tokens: Any = 0
+    output_tokens: Any = 0
     cost_usd: float | None = None
     basis: str = "assumed"  # or "stored replies": where the output lengths come from
 

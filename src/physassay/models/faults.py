@@ -1,6 +1,17 @@
 """The three things that can be done about a call that fails."""
 
+import re
+
 from physassay.errors import AssayError
+
+
+def quoted(status: object, text: str) -> str:
+    """Marks a provider's own words, which may repeat a private statement."""
+    return f"status {status} «{text.replace('»', '')}»"
+
+
+def unquoted(message: str) -> str:
+    return re.sub(" «[^»]*»", "", message)
 
 
 class Transient(Exception):

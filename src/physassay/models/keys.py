@@ -33,5 +33,8 @@ class Redactor:
             text = text.replace(secret, "[key]")
         return text
 
+    def masked(self, text: str) -> str:
+        return _MASKED.sub("[key]", self.reply(text)[:8000])
+
     def error(self, text: str) -> str:
-        return " ".join(_MASKED.sub("[key]", self.reply(text)[:2000]).split())[:400]
+        return " ".join(self.masked(text).split())[:400]

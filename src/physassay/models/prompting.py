@@ -9,7 +9,7 @@ from physassay.files import read_bytes, read_text, shown
 from physassay.workspace import PACKAGE, Workspace
 from physassay.yamlfile import suggest
 
-NAMES = ("system", "question", "fill")
+NAMES = ("system", "question", "fill", "agent")
 _MAX_ATTACHMENT = 20 << 20
 
 
@@ -36,6 +36,15 @@ class Prompts:
                 self._templates[name] = environment.from_string(read_text(path))
             except jinja2.TemplateSyntaxError as error:
                 raise AssayError(f"{shown(path)}:{error.lineno}: {error.message}.") from None
+
+    def opening(self) -> list[dict[str, Any]]:
+        system = self.render("system")
+        return [{"role": "system", "content": system}] if system else []
+
+    @staticmethod
+    def message(text: str, attachments: list[dict[str, Any]]) -> dict[str, Any]:
+        blocks = [{"type": "text", "text": text}, *attachments]
+        return {"role": "user", "content": blocks if attachments else text}
 
     def render(self, name: str, **values: Any) -> str:
         try:

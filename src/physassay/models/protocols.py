@@ -1,6 +1,6 @@
 """What each protocol puts in each prompt."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,12 +62,12 @@ def _carried(record: Record) -> Message:
 class Interview:
     def __init__(self, config: Config, prompts: Prompts, ask: Ask) -> None:
         self.config, self.prompts, self.ask = config, prompts, ask
-        system = prompts.render("system")
-        self._opening: list[Message] = [{"role": "system", "content": system}] if system else []
+        self._opening = prompts.opening()
 
     async def conduct(self, conversation: Conversation) -> list[Attempt]:
         oracle = conversation.protocol == "oracle-carryover"
-        remembers = self.config.oracle_history or not oracle
+        # With no workspace to share, linked challenges are asked one by one.
+        remembers = self.config.oracle_history if oracle else conversation.protocol != "challenge"
         history: list[Message] = []
         attempts: list[Attempt] = []
         for index, name in enumerate(conversation.parts):
@@ -117,10 +117,7 @@ class Interview:
             question=part["question"],
             template=part["template"] if self.config.steps == 1 else "",
         )
-        if first and conversation.attachments:
-            blocks = [{"type": "text", "text": text}, *conversation.attachments]
-            return {"role": "user", "content": blocks}
-        return {"role": "user", "content": text}
+        return self.prompts.message(text, conversation.attachments if first else [])
 
 
 def conversations(
@@ -128,10 +125,11 @@ def conversations(
     statements: dict[str, Any],
     attachments: list[dict[str, Any]],
     gold: dict[str, dict[str, str]],
-    config: Config,
+    protocols: Sequence[str],
+    runs: int,
 ) -> Iterator[Conversation]:
     for variant, statement in statements.items():
-        for protocol in config.protocols:
+        for protocol in protocols:
             given = gold[variant] if protocol == "oracle-carryover" else {}
-            for run in range(1, config.runs + 1):
+            for run in range(1, runs + 1):
                 yield Conversation(family, variant, protocol, run, statement, attachments, given)

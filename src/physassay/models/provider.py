@@ -3,10 +3,12 @@
 Importing this module imports LiteLLM, which takes seconds, so only a job with calls to make does.
 """
 
+import copy
 import gc
 import json
 import logging
 import os
+import sys
 import time
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -14,7 +16,7 @@ from typing import Any
 from physassay.config import Entry
 from physassay.errors import AssayError
 from physassay.models import accounting, store
-from physassay.models.faults import EntryStopped, Failed, Transient
+from physassay.models.faults import EntryStopped, Failed, Transient, quoted
 from physassay.models.keys import Redactor
 from physassay.models.store import Message, Record
 
@@ -57,6 +59,7 @@ def model_info(model: str) -> dict[str, Any]:
 class Provider:
     def __init__(self, name: str, entry: Entry, timeout: float) -> None:
         self.name, self.entry, self.timeout = name, entry, timeout
+        self._warned = False
         self.redactor = Redactor(entry.key_variable)
         self.info = {} if entry.serve else model_info(entry.model)
         self.priced = bool(entry.prices or self.info.get("output_cost_per_token"))
@@ -65,7 +68,8 @@ class Provider:
             k: v for k, v in chosen.items() if k not in ("endpoint", "serve", "options")
         }
         try:
-            self._require_supported()
+            if entry.harness_name == "builtin":  # any other harness builds its own requests
+                self._require_supported()
         except (litellm.BadRequestError, ValueError) as error:
             cause = self.redactor.error(str(error)).removeprefix("litellm.").split(". To drop")[0]
             raise self._stopped(cause, "Correct the entry in config.yaml.") from None
@@ -118,10 +122,45 @@ class Provider:
         )
         return "none" if self.entry.serve or keyless else None
 
+    def takes(self, kind: str) -> bool:
+        """`kind` is image or pdf."""
+        if self.entry.accepts is not None:
+            return kind in self.entry.accepts
+        return bool(self.info.get("supports_pdf_input" if kind == "pdf" else "supports_vision"))
+
+    def search_parameters(self) -> dict[str, Any]:
+        """What turns on the provider's own search, where it is known to work beside other tools."""
+        model, search = self.entry.model, self.entry.search
+        if search not in (None, "provider"):
+            return {}
+        if model.startswith("openai/responses/"):
+            return {"tools": [{"type": "web_search"}]}
+        if model.startswith(("anthropic/", "gemini/")) and not model.startswith("gemini/gemini-2"):
+            return {"web_search_options": {"search_context_size": "high"}}
+        remedy = "Set `search` to a search service's address, or to none."
+        if search:
+            raise self._stopped(f"{model} has no search of its own to use beside tools", remedy)
+        if not self._warned:
+            print(f"warning: {self.name} can fetch pages but not search. {remedy}", file=sys.stderr)
+        self._warned = True
+        return {}
+
+    def price(self, tokens: Record) -> float | None:
+        """The list price of a call that did not go through LiteLLM."""
+        if tokens["input_tokens"] is None or not self.info.get("output_cost_per_token"):
+            return None
+        costs = litellm.cost_per_token(
+            model=self.entry.model,
+            prompt_tokens=tokens["input_tokens"],
+            completion_tokens=tokens["output_tokens"],
+            cache_read_input_tokens=tokens["cached_tokens"] or 0,
+            cache_creation_input_tokens=tokens.get("cache_write_tokens", 0),
+        )
+        return float(sum(costs))
+
     def require_media(self, family: str, media: str) -> None:
-        kind, flag = ("pdf", "pdf_input") if media == "application/pdf" else ("image", "vision")
-        accepts = self.entry.accepts
-        if not (kind in accepts if accepts is not None else self.info.get(f"supports_{flag}")):
+        kind = "pdf" if media == "application/pdf" else "image"
+        if not self.takes(kind):
             raise self._stopped(
                 f"{family} has an attachment ({media}) that {self.entry.model} is not known "
                 "to take",
@@ -129,23 +168,23 @@ class Provider:
                 "`problems`.",
             )
 
-    async def call(self, messages: list[Message]) -> Record:
+    async def call(self, messages: list[Message], extra: dict[str, Any]) -> Record:
         """Return a reply to store, or raise Transient, Failed or EntryStopped."""
         started = time.monotonic()
         try:
             # A copy, since LiteLLM edits the messages that it is given.
             response = await litellm.acompletion(
-                messages=json.loads(json.dumps(messages)),
+                messages=copy.deepcopy(messages),
                 timeout=self.timeout,
                 max_retries=0,
                 **self.request,
+                **copy.deepcopy(extra),
             )
             record = self._read(response)
         except Transient:
             raise
         except Exception as error:
             record = self._outcome(error, time.monotonic() - started)
-        record["cost_usd"] = accounting.cost(record, self.entry.prices)
         return record | {"seconds": round(time.monotonic() - started, 3), "time": int(time.time())}
 
     def _read(self, response: Any) -> Record:
@@ -156,7 +195,7 @@ class Provider:
         ending = extra.get("native_finish_reason") or choice.finish_reason
         if ending in _BROKEN_ENDINGS:
             raise Transient(f"the provider ended the reply with {ending}")
-        message = json.loads(self.redactor.reply(choice.message.model_dump_json(exclude_none=True)))
+        message = self._storable(choice.message.model_dump(exclude_none=True))
         refusal = (message.get("provider_specific_fields") or {}).get("refusal")
         refused = choice.finish_reason == "content_filter" or refusal
         tokens: Record = dict.fromkeys(accounting.TOKENS)
@@ -179,6 +218,7 @@ class Provider:
             if choice.finish_reason == "length"
             else "",
             "finish_reason": str(ending),
+            "searches": getattr(getattr(usage, "server_tool_use", None), "web_search_requests", 0),
             "served_by": response.model,
             **tokens,
             "cost_usd": (charged or None)
@@ -186,13 +226,20 @@ class Provider:
             else None,
         }
 
+    def _storable(self, message: Any) -> Any:
+        """Half a surrogate pair is valid JSON, but could not be sent back in the next turn."""
+        text = (
+            json.dumps(message, ensure_ascii=False, default=str).encode(errors="replace").decode()
+        )
+        return json.loads(self.redactor.reply(text))
+
     def _outcome(self, error: Exception, seconds: float) -> Record:
         """A record for the errors that are an attempt's outcome. The others are raised."""
         text = self.redactor.error(str(error)).removeprefix("litellm.")
         empty: Record = {"message": {"role": "assistant"}, "finish_reason": text}
         rejected = dict.fromkeys(accounting.TOKENS, 0) | {"cost_usd": 0 if self.priced else None}
         if isinstance(error, litellm.ContextWindowExceededError):
-            return empty | rejected | {"outcome": "truncated"}
+            return empty | rejected | {"outcome": "truncated", "context_full": True}
         codes = {str(getattr(cause, "code", "")) for cause in _causes(error)}
         if isinstance(error, litellm.ContentPolicyViolationError) or codes & _POLICY_CODES:
             return empty | rejected | {"outcome": "refused"}
@@ -202,8 +249,9 @@ class Provider:
             return empty | unknown | {"outcome": "timeout", "timeout_seconds": self.timeout}
         raise self._fault(error, text) from None
 
-    def _fault(self, error: Exception, text: str) -> Exception:
-        status, lower = getattr(error, "status_code", None) or 0, str(error).lower()
+    def hopeless(self, status: int, message: str) -> AssayError | None:
+        """The error that stops the entry, if no further call could succeed."""
+        lower, text = message.lower(), self.redactor.error(message).removeprefix("litellm.")
         if status in (401, 403) or any(sign in lower for sign in _NO_KEY):
             provider = self.entry.model.partition("/")[0].upper()
             variable = self.entry.key_variable or f"{provider}_API_KEY"
@@ -217,9 +265,17 @@ class Provider:
         if status == 404:
             remedy = "Check the model id and the endpoint."
             return self._stopped(f"the provider does not know {self.entry.model} ({text})", remedy)
+        return None
+
+    def _fault(self, error: Exception, text: str) -> Exception:
+        status = getattr(error, "status_code", None) or 0
+        if stop := self.hopeless(status, str(error)):
+            return stop
         if status in (408, 409, 429) or status >= 500:
-            return Transient(text, _retry_after(error), unreachable=_unreachable(error))
-        return Failed(text if status else f"{type(error).__name__}: {text}")
+            return Transient(
+                quoted(status, text), _retry_after(error), unreachable=_unreachable(error)
+            )
+        return Failed(quoted(status or type(error).__name__, text))
 
 
 def _causes(error: BaseException | None) -> list[BaseException]:

@@ -6,13 +6,14 @@ import datetime
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from physassay.config import Config
 from physassay.errors import AssayError
-from physassay.models import accounting, throttle
+from physassay.models import accounting, keys, throttle
 from physassay.models.caller import Caller, limits_of
 from physassay.models.prompting import Prompts
 from physassay.models.protocols import Attempt, Conversation, Interview
@@ -21,12 +22,14 @@ from physassay.workspace import Workspace
 
 PROGRESS_SECONDS = 10
 TRACK = "no-tools"
+Work = TypeVar("Work")
 
 
 @dataclass(frozen=True)
 class Queried:
     rows: list[dict[str, Any]]
     problem: str  # why some attempts have no reply, if any have none
+    store: Path
 
 
 def row(conversation: Conversation, attempt: Attempt, figures: dict[str, Any]) -> dict[str, Any]:
@@ -41,6 +44,7 @@ def row(conversation: Conversation, attempt: Attempt, figures: dict[str, Any]) -
         else "",
         "reply": "" if attempt.outcome else attempt.reply,
         "requests": [record["key"] for record in attempt.records],
+        **dict.fromkeys(accounting.TOOL_CALLS, 0),
         **figures,
     }
 
@@ -54,24 +58,46 @@ def query(
 ) -> Queried:
     entry = config.selected()[name]
     store = Store(workspace, entry)
-    lock = workspace.scratch / "locks" / f"{store.folder.name}.store"
-    with throttle.exclusive(lock), contextlib.closing(store):
+    with opened(store, workspace):
         store.load()
+        _warn_of_another_server(name, store, workspace)
         with Caller(name, config, workspace, store, media) as caller:
-            interview = Interview(config, Prompts(workspace), caller.ask)
-            done = asyncio.run(_conduct_all(interview, caller, conversations))
+            conduct = Interview(config, Prompts(workspace), caller.ask).conduct
+            sizes = [len(conversation.parts) for conversation in conversations]
+            workers = limits_of(entry, config).connections
+            done = asyncio.run(conduct_all(conduct, conversations, sizes, caller, workers))
     rows = [
         row(conversation, attempt, accounting.usage(attempt.records, entry.prices))
         for conversation, attempts in zip(conversations, done, strict=True)
         for attempt in attempts
     ]
-    for failed in (r for r in rows if r["outcome"] == "provider_error"):
-        failed["reason"] = "the call failed"
-        if not failed["requests"]:
-            failed |= dict.fromkeys(accounting.FIGURES)
-    return Queried(
-        rows, _problem(caller, sum(r["outcome"] == "provider_error" for r in rows), len(rows))
-    )
+    return concluded(caller, rows)
+
+
+def _warn_of_another_server(name: str, store: Store, workspace: Workspace) -> None:
+    keys.load(workspace)
+    if {record.get("server") for record in store.records.values()} - {None, store.server}:
+        print(
+            f"warning: stored replies of {name} came from another OPENAI_BASE_URL, and are reused. "
+            "If that server runs another model, give this entry an `endpoint`.",
+            file=sys.stderr,
+        )
+
+
+@contextlib.contextmanager
+def opened(store: Store, workspace: Workspace) -> Iterator[None]:
+    lock = workspace.scratch / "locks" / f"{store.folder.name}.store"
+    with throttle.exclusive(lock), contextlib.closing(store):
+        yield
+
+
+def concluded(caller: Caller, rows: list[dict[str, Any]]) -> Queried:
+    failed = [row for row in rows if row["outcome"] == "provider_error"]
+    for row in failed:
+        row["reason"] = "the call failed"
+        if not row["requests"]:
+            row |= dict.fromkeys(accounting.FIGURES)
+    return Queried(rows, _problem(caller, len(failed), len(rows)), caller.store.folder)
 
 
 def _problem(caller: Caller, missing: int, attempts: int) -> str:
@@ -87,22 +113,25 @@ def _problem(caller: Caller, missing: int, attempts: int) -> str:
     )
 
 
-async def _conduct_all(
-    interview: Interview, caller: Caller, conversations: list[Conversation]
+async def conduct_all(
+    conduct: Callable[[Work], Awaitable[list[Attempt]]],
+    items: list[Work],
+    sizes: list[int],
+    caller: Caller,
+    count: int,
 ) -> list[list[Attempt]]:
+    """Work through conversations or agent tasks, `count` at a time. `sizes` counts attempts."""
     done: dict[int, list[Attempt]] = {}
-    waiting: Iterator[tuple[int, Conversation]] = enumerate(conversations)
+    waiting = enumerate(items)
 
-    # Each worker finishes a conversation before it starts another, so a stop wastes few calls.
+    # Each worker finishes one before it starts another, so a stop wastes few calls.
     async def work() -> None:
-        for index, conversation in waiting:
-            done[index] = await interview.conduct(conversation)
+        for index, item in waiting:
+            done[index] = await conduct(item)
 
-    progress = _Progress(caller, done, conversations)
+    progress = _Progress(caller, done, sum(sizes))
     reporter = asyncio.create_task(progress.report())
-    workers = asyncio.gather(
-        *(work() for _ in range(limits_of(caller.entry, caller.config).connections))
-    )
+    workers = asyncio.gather(*(work() for _ in range(count)))
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, workers.cancel)
     try:
         await workers
@@ -114,20 +143,18 @@ async def _conduct_all(
         reporter.cancel()
     if caller.calls:
         print(progress.line(), file=sys.stderr)
-    return [done[index] for index in range(len(conversations))]
+    return [done[index] for index in range(len(items))]
 
 
 class _Progress:
-    def __init__(
-        self, caller: Caller, done: dict[int, list[Attempt]], conversations: list[Conversation]
-    ) -> None:
-        self.caller, self.done = caller, done
-        self.total = sum(len(conversation.parts) for conversation in conversations)
-        self.started = time.monotonic()
+    def __init__(self, caller: Caller, done: dict[int, list[Attempt]], total: int) -> None:
+        self.caller, self.done, self.total = caller, done, total
+        self.started, self._epoch = time.monotonic(), int(time.time())
 
     async def report(self) -> None:
         while True:
-            await asyncio.sleep(PROGRESS_SECONDS)
+            # Less often as the hours go by.
+            await asyncio.sleep(max(PROGRESS_SECONDS, (time.monotonic() - self.started) / 30))
             print(self.line(), file=sys.stderr, flush=True)
 
     def line(self) -> str:
@@ -135,11 +162,12 @@ class _Progress:
         attempts = [attempt for attempts in self.done.values() for attempt in attempts]
         failed = sum(attempt.outcome == "provider_error" for attempt in attempts)
         cost = "cost unknown" if caller.cost_usd is None else f"${caller.cost_usd:.2f} so far"
-        # By the pace of real calls, since replies from the store take no time.
+        # Attempts from the store take no time, so they say nothing about the pace.
+        stored = sum(bool(a.records) and a.records[-1]["time"] < self._epoch for a in attempts)
         left = "time left unknown"
-        if caller.calls:
-            pace = (time.monotonic() - self.started) / caller.calls
-            seconds = round(pace * (self.total - len(attempts)) * caller.config.steps)
+        if len(attempts) > stored:
+            pace = (time.monotonic() - self.started) / (len(attempts) - stored)
+            seconds = round(pace * (self.total - len(attempts)))
             left = f"{datetime.timedelta(seconds=seconds)} left"
         done = len(attempts) - failed
         return f"{caller.name}: {done}/{self.total} attempts done, {failed} failed, {cost}, {left}"

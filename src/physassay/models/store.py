@@ -11,6 +11,7 @@ import re
 import secrets
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -94,13 +95,23 @@ def parse_line(line: bytes, path: Path) -> Record | None:
 
 
 class Store:
-    """The replies for one model with one set of settings."""
+    """The replies for one model with one set of settings, and for an agent its steps too."""
 
-    def __init__(self, workspace: Workspace, entry: Entry) -> None:
-        self.settings = settings(entry)
+    def __init__(self, workspace: Workspace, entry: Entry, agent: Any = None) -> None:
+        self.settings = settings(entry) | ({"agent": agent} if agent else {})
+        self._steps: dict[str, dict[str, Record]] = defaultdict(dict)
         self.folder = workspace.responses / f"{slug(entry.model)}.{digest(self.settings)}"
         self.records: dict[str, Record] = {}
         self._appender = Appender(self.folder / f"{unique_name()}.jsonl")
+
+    @property
+    def server(self) -> str:
+        """Names an address from the environment, which is no part of a request's key."""
+        follows = (
+            self.settings["model"].startswith("openai/")
+            and not {"endpoint", "serve"} & self.settings.keys()
+        )
+        return digest(follows and os.environ.get("OPENAI_BASE_URL"), length=8)
 
     def load(self) -> None:
         # If two people paid for one request, the earlier reply counts, whoever reads the store.
@@ -109,25 +120,35 @@ class Store:
                 for record in filter(None, (parse_line(line, path) for line in stream)):
                     kept = self.records.get(record["key"])
                     if kept is None or kept["outcome"] == "timeout":
-                        self.records[record["key"]] = record
+                        self._index(record)
+
+    def _index(self, record: Record) -> Record:
+        self.records[record["key"]] = record
+        if "attempt" in record:
+            self._steps[record["attempt"]][record["key"]] = record
+        return record
+
+    def steps(self, attempt: str) -> list[Record]:
+        return list(self._steps[attempt].values())
 
     def key(self, messages: list[Message], run: int) -> str:
         return digest(self.settings, messages, run, length=32)
 
-    def append(self, key: str, messages: list[Message], run: int, reply: Record) -> Record:
-        """Keep the new messages and the key of the turn before, which give the whole request."""
+    def request(self, messages: list[Message], run: int) -> Record:
+        """The new messages and the key of the turn before, which give the whole request."""
         turn = max((i for i, m in enumerate(messages) if m["role"] == "assistant"), default=-1)
-        record = {
-            "key": key,
+        chained = turn >= 0 and "agent" not in self.settings  # an agent's steps are in order
+        return {
             "run": run,
-            "settings": self.settings,
-            "parent": self.key(messages[:turn], run) if turn >= 0 else None,
+            "server": self.server,
+            "parent": self.key(messages[:turn], run) if chained else None,
             "sent": [_without_files(message) for message in messages[turn + 1 :]],
-            **reply,
         }
+
+    def put(self, key: str, fields: Record) -> Record:
+        record = {"key": key, "settings": self.settings, **fields}
         self._appender.append(record)
-        self.records[key] = record
-        return record
+        return self._index(record)
 
     def close(self) -> None:
         self._appender.close()

@@ -20,7 +20,7 @@ from physassay.report.reviews import Reviews, answer_id
 COLUMNS = (
     *("entry", "control", "track", "protocol", "level", "split", "family", "variant", "part"),
     *("run", "outcome", "trap", "review", "answer", "answer_id", "reason", *FIGURES),
-    "gold_version",
+    *("backend", "enforced", "gold_version"),
 )
 Row = dict[str, Any]
 Task = tuple[str, Question, bool]

@@ -6,7 +6,7 @@ from typing import Any
 
 from physassay.config import PROTOCOLS
 from physassay.grading import OUTCOMES
-from physassay.models.accounting import TOKENS, total
+from physassay.models.accounting import TOKENS, TOOL_CALLS, total
 from physassay.report.attempts import Row
 from physassay.stats import Score, score
 
@@ -15,7 +15,7 @@ COLUMNS = (
     *GROUP,
     *("control", "rank", "families", "variants", "attempts", *OUTCOMES),
     *("accuracy", "ci_low", "ci_high", "consistent", "accepted_by_review", "rejected_by_review"),
-    *(*TOKENS, "cost_usd", "complete", "gold_version"),
+    *(*TOKENS, "cost_usd", *TOOL_CALLS, "complete", "gold_version"),
 )
 DIGITS = 6
 
@@ -52,7 +52,7 @@ def _row(attempts: list[Row]) -> Row:
     answered = [attempt for attempt in attempts if attempt["requests"] or attempt["control"]]
     figures = {
         name: total(attempt[name] for attempt in answered) if answered else None
-        for name in (*TOKENS, "cost_usd")
+        for name in (*TOKENS, "cost_usd", *TOOL_CALLS)
     }
     row: Row = {
         **{column: attempts[0][column] for column in (*GROUP, "control", "gold_version")},

@@ -25,7 +25,12 @@ class Reviews:
         self._decisions = {key: r for key, r in latest.items() if r["decision"] != "undo"}
 
     def of_answer(self, item: Item, answer: str) -> Any:
-        return self._decisions.get((item.identity, answer))
+        """A rejection lapses when the gold changes, since the answer may be the new gold."""
+        record = self._decisions.get((item.identity, answer))
+        lapsed = (
+            record and record["decision"] == "reject" and record["gold_version"] != item.version
+        )
+        return None if lapsed else record
 
     def upholding(self, item: Item) -> Any:
         """The decision that upholds this item's gold, unless the gold has changed since."""

@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,17 +34,13 @@ def print_leaderboard(path: Path) -> None:
         rows = list(csv.DictReader(stream))
     # Controls run every protocol, but the terminal shows those that the models ran.
     asked = {row["protocol"] for row in rows if row["control"] == "false"} or {"challenge"}
-    for protocol, version in dict.fromkeys((row["protocol"], row["gold_version"]) for row in rows):
-        if protocol in asked:
-            print_table(
-                f"{protocol}, gold {version}",
-                ("rank", "entry", "accuracy", "95% interval", "correct", "cost", "note"),
-                (
-                    _cells(r)
-                    for r in rows
-                    if (r["protocol"], r["gold_version"]) == (protocol, version)
-                ),
-            )
+    boards = defaultdict(list)
+    for row in rows:
+        if row["protocol"] in asked:
+            boards[f"{row['protocol']}, {row['track']}, gold {row['gold_version']}"].append(row)
+    columns = ("rank", "entry", "accuracy", "95% interval", "correct", "cost", "note")
+    for title, board in boards.items():
+        print_table(title, columns, map(_cells, board))
 
 
 def _cells(row: dict[str, str]) -> list[str]:

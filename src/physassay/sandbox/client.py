@@ -41,7 +41,7 @@ class Sandbox:
         self.limits = limits or Limits()
         self._wanted = backend or os.environ.get(SETTING) or "auto"
         self._warm: _WarmProcess | None = None
-        self._failures: dict[str, str] = {}
+        self.failures: dict[str, str] = {}
         if self._wanted not in ("auto", "off", *BACKENDS):
             choices = f"auto, {', '.join(BACKENDS)} or off"
             raise AssayError(f"{SETTING} is {self._wanted!r}. Set it to {choices}.")
@@ -69,7 +69,7 @@ class Sandbox:
         return self._warm
 
     def _confined(self) -> "_WarmProcess":
-        failures = self._failures
+        failures = self.failures
         for backend in BACKENDS if self._wanted == "auto" else [self._wanted]:
             try:
                 if backend not in failures:

@@ -29,6 +29,11 @@ _ALLOWED: dict[str, tuple[int, int | None]] = {
     "sched_yield": (24, 124), "exit": (60, 93), "exit_group": (231, 94),
 }
 # fmt: on
+_DENIED_TO_AGENTS = {
+    **{"sched_setaffinity": (203, 122), "io_uring_setup": (425, 425), "shmget": (29, 194)},
+    **{"mount": (165, 40), "fsopen": (430, 430), "keyctl": (250, 219)},
+}
+_X32 = 0x40000000
 _OPENAT, _FCNTL, _IOCTL = (257, 56), (72, 25), (16, 29)
 # Duplicating and the descriptor flags. F_SETOWN, for one, would signal other processes.
 _FCNTL_COMMANDS = (0, 1, 2, 3, 1030)
@@ -38,20 +43,36 @@ _ALLOW, _FAIL, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16  # offsets in struct seccomp_data
 
 Instruction = tuple[int, int, int, int]
+allow, deny = (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _FAIL | errno.EPERM)
 
 
 def _when(value: int, *body: Instruction) -> list[Instruction]:
     return [(_IF_EQUAL, 0, len(body), value), *body]
 
 
-def program(machine: str | None = None) -> bytes:
-    machine = machine or platform.machine()
+def _opening(machine: str) -> tuple[list[Instruction], int]:
+    """Code that refuses other architectures' calls and loads the number, and the table column."""
     if machine not in _ARCHITECTURES:
         raise OSError(f"no system-call filter for the {machine} architecture")
     audit, column = _ARCHITECTURES[machine]
-    allow, deny = (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _FAIL | errno.EPERM)
     code = [(_LOAD, 0, 0, _ARCHITECTURE), (_IF_EQUAL, 1, 0, audit), (_RETURN, 0, 0, _KILL)]
-    code.append((_LOAD, 0, 0, _NUMBER))
+    return [*code, (_LOAD, 0, 0, _NUMBER)], column
+
+
+def _packed(code: list[Instruction]) -> bytes:
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in code)
+
+
+def agent_program() -> bytes:
+    """An agent may do most things, but not leave its cores or make uncounted memory."""
+    code, column = _opening(platform.machine())
+    for numbers in _DENIED_TO_AGENTS.values():
+        code += [*_when(numbers[column], deny), *_when(numbers[column] | _X32, deny)]
+    return _packed([*code, allow])
+
+
+def program(machine: str | None = None) -> bytes:
+    code, column = _opening(machine or platform.machine())
     for numbers in _ALLOWED.values():
         if (number := numbers[column]) is not None:
             code += _when(number, allow)
@@ -62,7 +83,7 @@ def program(machine: str | None = None) -> bytes:
     commands = [step for command in _FCNTL_COMMANDS for step in _when(command, allow)]
     code += _when(_FCNTL[column], (_LOAD, 0, 0, _ARGUMENTS + 8), *commands, deny)
     code += _when(_IOCTL[column], (_RETURN, 0, 0, _FAIL | errno.ENOTTY))
-    return b"".join(struct.pack("HBBI", *instruction) for instruction in [*code, deny])
+    return _packed([*code, deny])
 
 
 def prctl(*arguments: int) -> None:

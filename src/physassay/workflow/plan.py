@@ -2,12 +2,16 @@
 
 import contextlib
 import functools
+import json
+import math
 import os
 import time
 from pathlib import Path
 from typing import Any
 
 from physassay import config as configuration
+from physassay.agents.view import environment_file
+from physassay.config import DEFAULT_HOURS, Entry
 from physassay.corpus.family import Corpus, file_hash
 from physassay.errors import AssayError
 from physassay.files import digest, read_record, shown, write_record, write_text
@@ -99,9 +103,59 @@ class Plan:
         )
 
     def replies(self, label: str) -> Path:
-        entry = self.config.selected()[self.entries[label]]
-        key = digest(self._questions_key, entry.model_dump(exclude={"metadata"}))
+        key = digest(self._questions_key, self.entry(label).model_dump(exclude={"metadata"}))
         return self.work / "replies" / f"{label}.{key}.jsonl"
+
+    def entry(self, label: str) -> Entry:
+        return self.config.selected()[self.entries[label]]
+
+    def hours(self, entry: Entry, family: str) -> float:
+        return entry.limits.hours or self.corpus[family].problem.agent_hours or DEFAULT_HOURS
+
+    def agent_replies(self, label: str) -> Path:
+        entry = self.entry(label)
+        environment = entry.environment and environment_file(entry.environment, self.workspace)
+        key = digest(
+            [
+                self.replies(label).name,
+                code_version("agents"),
+                environment and file_hash(environment),
+            ],
+            [self.hours(entry, family) for family in self.families],
+        )
+        return self.work / "agents" / f"{label}.{key}.jsonl"
+
+    def agent_resources(self, label: str) -> dict[str, int]:
+        """What a job needs that runs this entry's attempts, `parallel` at a time."""
+        entry, config = self.entry(label), self.config
+        limits, each = entry.limits, config.variants * len(self.splits) * config.runs
+        hours = (
+            sum(self.hours(entry, name) for name in self.families) * each * len(entry.agent_tracks)
+        )
+        longest = max(self.hours(entry, name) for name in self.families)
+        return {
+            "threads": limits.cpus * entry.parallel,
+            "mem_mb": limits.memory_mb * entry.parallel + 1000,
+            "disk_mb": limits.disk_mb * entry.parallel,
+            "runtime": math.ceil(60 * (hours / entry.parallel + longest)),
+        }
+
+    @property
+    def agents(self) -> list[str]:
+        return [label for label in self.entries if self.entry(label).agent_tracks]
+
+    @property
+    def preflight(self) -> Path:
+        return self.work / f"preflight.{digest([self.agent_replies(a).name for a in self.agents])}"
+
+    @property
+    def all_replies(self) -> list[Path]:
+        plain = [label for label in self.entries if self.entry(label).without_tools]
+        return [
+            *map(self.replies, plain),
+            *map(self.agent_replies, self.agents),
+            self.control_replies,
+        ]
 
     @property
     def control_replies(self) -> Path:
@@ -120,7 +174,7 @@ class Plan:
     def key(self) -> str:
         """All that the tables depend on."""
         return digest(
-            [self.control_replies.name, *(self.replies(label).name for label in self.entries)],
+            [path.name for path in self.all_replies],
             sorted(path.name for path in self.workspace.reviews.glob("*.json")),
             [self.config.grading.model_dump(), os.environ.get("PHYSASSAY_SANDBOX")],
             code_version("report", "stats", "sandbox", "workflow"),
@@ -136,7 +190,7 @@ class Plan:
             for stage in STAGES:
                 if (path := self.gold(family).path(stage)).exists():
                     read_record(path, stage)
-        self.discard_incomplete()
+        self._discard_outdated()
         if not self.stamp.exists() or self.stamp.read_text().partition(" ")[0] != self.key:
             write_text(self.stamp, f"{self.key} {time.time_ns()}\n")
 
@@ -151,11 +205,20 @@ class Plan:
     def note_overrides(self) -> None:
         write_record(self.work / "overrides.json", "overrides", self.overrides)
 
-    def mark_incomplete(self, path: Path) -> None:
-        write_text(self.work / "incomplete" / path.name, f"{path.relative_to(self.work)}")
+    def note_source(self, path: Path, store: Path | None) -> None:
+        """Record the state of the store that a file was made from, or None if it has gaps."""
+        source = store and [store.name, _listing(store)]
+        write_text(self.work / "sources" / path.name, json.dumps(source))
 
-    def discard_incomplete(self) -> None:
-        """What was tabulated with gaps serves for that run only, so the next one tries again."""
-        for marker in (self.work / "incomplete").glob("[!.]*"):
-            for path in (self.work / marker.read_text(), self.stamp, marker):
-                path.unlink(missing_ok=True)
+    def _discard_outdated(self) -> None:
+        """A file with gaps serves for one run only. Any other serves until its store changes."""
+        for path in (*self.all_replies, self.graded):
+            if (note := self.work / "sources" / path.name).exists():
+                source = json.loads(note.read_bytes())
+                if not source or _listing(self.workspace.responses / source[0]) != source[1]:
+                    for outdated in (path, self.stamp, note):
+                        outdated.unlink(missing_ok=True)
+
+
+def _listing(store: Path) -> str:
+    return digest(sorted((file.name, file.stat().st_size) for file in store.glob("*.jsonl")))

@@ -1,8 +1,11 @@
 """Gathers the conversations that each entry of a run is to have."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
+from physassay.agents.task import Task
+from physassay.config import Entry
 from physassay.corpus.schema import Part
 from physassay.files import read_record
 from physassay.gold import stages
@@ -21,6 +24,7 @@ class Questions:
     def __init__(self, plan: Plan, preview: bool = False) -> None:
         self.conversations: list[Conversation] = []
         self.media: dict[str, str] = {}  # a family for each kind of attachment that needs support
+        self._challenges: list[tuple[Conversation, dict[Path, str]]] = []
         self._plan, self._preview = plan, preview
         for family in plan.families:
             statements = self._statements(family)
@@ -28,9 +32,21 @@ class Questions:
             files, folder = statements["attachments"], plan.corpus[family].folder
             self.media |= {file["media"]: family for file in files if file["media"] != "text/plain"}
             blocks = [attachment_block(folder, file) for file in files]
+            gold, runs = self._gold(family), plan.config.runs
             self.conversations += conversations(
-                family, asked, blocks, self._gold(family), plan.config
+                family, asked, blocks, gold, plan.config.protocols, runs
             )
+            hashes = {folder / file["name"]: file["sha256"] for file in files}
+            challenges = conversations(family, asked, blocks, {}, ["challenge"], runs)
+            self._challenges += [(challenge, hashes) for challenge in challenges]
+
+    def tasks(self, entry: Entry) -> list[Task]:
+        """Agents run the challenge protocol, on each of their tracks."""
+        return [
+            Task(challenge, track, files, entry.limits, self._plan.hours(entry, challenge.family))
+            for track in entry.agent_tracks
+            for challenge, files in self._challenges
+        ]
 
     def _statements(self, family: str) -> Any:
         plan = self._plan

@@ -4,13 +4,18 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from physassay.corpus.variants import Variant
-from physassay.errors import AssayError
+from physassay.errors import AssayError, PrivateError
 from physassay.files import read_record, shown, write_record, write_text
 from physassay.gold import stages
 from physassay.workflow.plan import Plan
+
+if TYPE_CHECKING:
+    from physassay.agents.runner import Runner
+    from physassay.models.query import Queried
+    from physassay.workflow.questions import Questions
 
 # Each step imports what it alone needs, since every job pays for its imports.
 
@@ -99,12 +104,45 @@ def query(plan: Plan, entry: str, output: str) -> None:
     _require_current(plan.replies(entry), output)
     name, questions = plan.entries[entry], Questions(plan)
     result = query(name, questions.conversations, questions.media, plan.config, plan.workspace)
+    _write_replies(plan, name, result, plan.replies(entry))
+
+
+def _write_replies(plan: Plan, name: str, result: "Queried", path: Path) -> None:
+    from physassay.models.faults import unquoted
+
+    safe = unquoted(result.problem) if "private" in plan.splits else result.problem
     if result.problem and not plan.config.allow_incomplete:
-        raise AssayError(result.problem)
+        raise AssayError(safe) if safe == result.problem else PrivateError(safe, result.problem)
     if result.problem:
-        print(f"warning: {result.problem}", file=sys.stderr)
-        plan.mark_incomplete(plan.replies(entry))
-    write_rows(plan.replies(entry), ({"entry": name, **row} for row in result.rows))
+        print(f"warning: {safe}", file=sys.stderr)
+    plan.note_source(path, None if result.problem else result.store)
+    write_rows(path, ({"entry": name, **row} for row in result.rows))
+
+
+def agent_runner(plan: Plan, name: str, questions: "Questions") -> "Runner":
+    from physassay.agents.runner import Runner
+
+    public = [family for family in plan.families if not plan.corpus[family].private]
+    tasks = questions.tasks(plan.config.selected()[name])
+    return Runner(name, tasks, public, plan.config, plan.workspace)
+
+
+def preflight(plan: Plan, output: str) -> None:
+    from physassay.workflow.questions import Questions
+
+    questions = Questions(plan)
+    runners = [agent_runner(plan, plan.entries[label], questions) for label in plan.agents]
+    backends = {runner.name: runner.sandbox[0] for runner in runners if runner.missing()}
+    write_text(Path(output), json.dumps(backends) + "\n")
+
+
+def agent(plan: Plan, entry: str, cores: str, output: str) -> None:
+    from physassay.workflow.questions import Questions
+
+    _require_current(plan.agent_replies(entry), output)
+    name, questions = plan.entries[entry], Questions(plan)
+    result = agent_runner(plan, name, questions).run(questions.media, int(cores))
+    _write_replies(plan, name, result, plan.agent_replies(entry))
 
 
 def verify(plan: Plan, family: str, output: str) -> None:

@@ -15,6 +15,11 @@ from physassay.report.reviews import Reviews
 from physassay.workflow import steps
 from physassay.workflow.plan import Plan
 
+AUDIT_COLUMNS = (
+    *("entry", "track", "split", "family", "variant", "run", "outcome"),
+    *("finding", "source", "evidence"),
+)
+
 
 def key_of(plan: Plan) -> answer_key.AnswerKey:
     key: answer_key.AnswerKey = {}
@@ -25,9 +30,8 @@ def key_of(plan: Plan) -> answer_key.AnswerKey:
 
 def grade(plan: Plan, cores: str) -> None:
     key, workspace = key_of(plan), plan.workspace
-    files = [*map(plan.replies, plan.entries), plan.control_replies]
     verdicts = attempts.Verdicts(plan.work / "verdicts.json", plan.config)
-    replies = itertools.chain.from_iterable(map(steps.read_rows, files))
+    replies = itertools.chain.from_iterable(map(steps.read_rows, plan.all_replies))
     rows = attempts.grade(replies, key, verdicts, Reviews(workspace), int(cores))
     versions = {split: answer_key.gold_version(key, split, workspace.seed) for split in plan.splits}
     for row in rows:
@@ -38,7 +42,7 @@ def grade(plan: Plan, cores: str) -> None:
             f"warning: answers that are code are left undecided. {verdicts.refusal}",
             file=sys.stderr,
         )
-        plan.mark_incomplete(plan.graded)
+        plan.note_source(plan.graded, None)
     plan.note_overrides()
     steps.write_rows(plan.graded, rows)
     write_csv(workspace.results / "attempts.csv", attempts.COLUMNS, rows)
@@ -54,6 +58,8 @@ def tabulate(plan: Plan) -> None:
     flipped, scores = flips.tables(rows, sorted(errata, key=lambda record: record["date"]))
     write_csv(results / "errata_flips.csv", flips.FLIP_COLUMNS, flipped)
     write_csv(results / "errata_scores.csv", flips.SCORE_COLUMNS, scores)
+    findings = [row | finding for row in rows for finding in row.get("findings", [])]
+    write_csv(results / "audit.csv", AUDIT_COLUMNS, findings)
     board = leaderboard.build(rows)
     metrics = json.dumps(leaderboard.metrics(board), indent=2, sort_keys=True)
     write_text(results / "metrics.json", metrics + "\n")

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from flint import acb, arb, ctx, fmpq
 
 from physassay.grading.algebra import generic
-from physassay.grading.algebra.balls import Undefined, Unresolved, Value, centre, widened
+from physassay.grading.algebra.balls import Undefined, Unresolved, Value, centre, magnitude, widened
 from physassay.grading.algebra.breakpoints import crossings
 from physassay.grading.algebra.steps import integer
 from physassay.values.tree import Tree
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Term = Callable[[Any], Any]
 BINDERS = ("Sum", "Product", "Integral")
 
-_MOST_TERMS = 20_000
+_MOST_TERMS = 5_000  # at one point, over all finite sums
 _DIRECT_TERMS = 600
 _TARGET = 2.0**-110
 _PLUS, _MINUS = ["Const", "oo"], ["Const", "-oo"]
@@ -63,7 +63,8 @@ def _finite_range(at: Evaluator, lower: Tree, upper: Tree) -> tuple[range, bool]
         first, last = integer(at, at(lower)), integer(at, at(upper))
     except Undefined:
         raise Unresolved from None  # SymPy would continue the closed form to such limits
-    if abs(last - first) > _MOST_TERMS:
+    at.terms += abs(last - first)
+    if at.terms > _MOST_TERMS:
         raise Unresolved
     return (range(first, last + 1), False) if last >= first - 1 else (range(last + 1, first), True)
 
@@ -159,7 +160,15 @@ def _integral(at: Evaluator, body: Tree, *limits: Tree) -> Value:
         kinks = {fmpq(0), *crossings(at, body, variable[1])}
         inner = [acb(x) for x in sorted(kinks) if a.real < x and b.real > x]
         pieces = itertools.pairwise([a, *inner, b])
-        return direction * sum(_piece(integrand, left, right) for left, right in pieces)
+        total = direction * sum(_piece(integrand, left, right) for left, right in pieces)
+        # A limit at which the integrand has died out may be cutting off a tail too small to see.
+        ends = []
+        for end in (a, b):
+            with contextlib.suppress(Undefined, Unresolved):
+                ends.append(magnitude(integrand(end)) if end.is_finite() else None)
+    if (size := magnitude(total)) is not None:
+        at.spread = max([at.spread, *(size - end - 20 for end in ends if end is not None)])
+    return total
 
 
 def _piece(integrand: Term, a: acb, b: acb) -> acb:

@@ -45,6 +45,7 @@ class Evaluator:
         self.seed = seed  # picks the stand-ins for undefined functions and operators
         self.slack = slack  # the most, relatively, by which a float may have been rounded
         self.spread = 0
+        self.terms = 0
         self.numerical = False  # a quadrature or an extrapolation limits the accuracy
         self.guessed = False  # an unknown function was given a stand-in
         self._leaves: dict[tuple[str, int], Value] = {}

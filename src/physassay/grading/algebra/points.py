@@ -14,7 +14,7 @@ from physassay.grading.algebra.evaluator import Evaluator, Point
 from physassay.values.tree import Tree, walk
 
 _SMALL = [0, *(sign * n for n in range(1, 13) for sign in (1, -1))]
-_LARGE = [sign * n for n in (13, 16, 17, 24, 31, 40, 41, 64, 101, 150, 257) for sign in (1, -1)]
+_LARGE = [sign * n for n in (*range(13, 33), 40, 41, 64, 101, 150, 257) for sign in (1, -1)]
 _ZERO = fmpq(0)
 
 
@@ -62,6 +62,8 @@ class Domain:
 
     def sample(self, rng: random.Random, size: fmpq, sign: int) -> tuple[fmpq, fmpq]:
         if self.integer:
+            if size > 300 and (huge := self.integers([sign * size.floor(), size.floor()])):
+                return huge[0], _ZERO
             nearby = self.integers(_SMALL if 1 / 8 < float(size) < 8 else _SMALL + _LARGE)
             return rng.choice(nearby), _ZERO
         words = self.assumptions
@@ -133,7 +135,12 @@ class Sampler:
                 yield self._point((size, size), sign)
             if len(self.domains) > 1 and not self.costly:
                 yield from (self._point((-bits, bits)) for _ in range(4))
-        numbers = (n for tree in trees for n in walk(tree) if n[0] in ("Rational", "Float"))
+        numbers = [n for tree in trees for n in walk(tree) if n[0] in ("Rational", "Float")]
+        whole = {abs(n) for x in map(literal, numbers) for n in (x.p, x.q) if 32 < abs(n) < 1 << 40}
+        for name, domain in self.domains.items() if not self.costly else ():
+            near = [k for n in sorted(whole)[:8] for k in (n - 1, n, n + 1, 2 * n, -n)]
+            for x in domain.integers(near) if domain.integer else []:
+                yield self._point((-2, 1)) | {name: (x, _ZERO)}
         sizes = {x.p.bit_length() - x.q.bit_length() for x in map(literal, numbers)}
         for size in [] if self.costly else sorted(s for s in sizes if 20 < abs(s) < 4000)[-6:]:
             for bits, sign in itertools.product((size + 2, size - 2, 2 - size), (1, -1)):

@@ -1,0 +1,139 @@
+"""The built-in harness: a tool loop in which every step is stored.
+
+Each model turn and each tool result has a key made from the attempt's and its position. So
+resuming is only running the loop again: stored steps are read, not repeated.
+"""
+
+import time
+from typing import Any
+
+from physassay.agents import tools
+from physassay.agents.enclosure import Enclosure, SandboxEnded
+from physassay.agents.task import Task
+from physassay.agents.tools import Result, Toolbox
+from physassay.files import digest
+from physassay.models.caller import Caller
+from physassay.models.store import Message, Record
+
+_PATIENCE = 3  # turns in a row with no tool call
+_NUDGE = "Go on with the tools. When you have the answer, call submit."
+_CUT = "Your reply reached the output limit. Go on, in shorter steps."
+_DROPPED = "Earlier steps were dropped, since the context was full. Your files are still there."
+_RESTARTED = (
+    "[The sandbox was restarted: your files are kept, but background processes are gone.]\n"
+)
+_CHANGE_FILES = ("shell", "python", "submit")
+
+
+class Unfinished(Exception):
+    """A call could not be made. The attempt goes on from here in a later run."""
+
+
+class Loop:
+    def __init__(
+        self, caller: Caller, enclosure: Enclosure, task: Task, attempt: str, rebuild: bool
+    ) -> None:
+        """`rebuild` says that the workspace was lost, so stored commands must run again."""
+        self.caller, self.enclosure, self.task, self.attempt = caller, enclosure, task, attempt
+        self._rebuild, self._resumed = rebuild, False
+        self._submitted: set[str] = set()
+        self._seconds = task.hours * 3600
+        provider, search = caller.connected(), caller.entry.search or ""
+        names = ["shell", "python", *["view_image"] * provider.takes("image"), "submit"]
+        self._extra: dict[str, Any] = {}
+        if task.track == "realistic":
+            names += ["fetch", *["web_search"] * ("{query}" in search)]
+            self._extra = provider.search_parameters()
+        self._extra["tools"] = [*map(tools.schema, names), *self._extra.get("tools", [])]
+        self._toolbox = Toolbox(enclosure, task, names, search)
+
+    async def run(self, opening: list[Message]) -> str:
+        """Return the outcome, or nothing if the output files are to be graded."""
+        turns: list[list[Message]] = []
+        idle = 0
+        for index in range(self.task.limits.turns):
+            if self._late():
+                return "timeout"
+            reply = await self._ask(index, [*opening, *(m for turn in turns for m in turn)])
+            if reply["outcome"] in ("refused", "timeout"):
+                return str(reply["outcome"])
+            if reply.get("context_full"):
+                if not turns:
+                    return "truncated"
+                turns = _shortened(turns)
+                continue
+            # Whole and with its ids unchanged, since providers sign the reasoning in it.
+            turn = [message := dict(reply["message"])]
+            calls = message.get("tool_calls") or []
+            turn += await self._use_tools(index, calls)
+            if self._submitted == self.task.output_folders.keys() or self.enclosure.ended_by:
+                break
+            idle = 0 if calls else idle + 1
+            if idle == _PATIENCE:
+                return str(reply["outcome"])
+            if not calls:
+                message["content"] = message.get("content") or "(no reply)"
+                turn.append({"role": "user", "content": _CUT if reply["outcome"] else _NUDGE})
+            turns.append(turn)
+        return "timeout" if self._late() else ""
+
+    def _late(self) -> bool:
+        return time.monotonic() > self.enclosure.deadline
+
+    def _stored(self, *position: int) -> tuple[str, Record | None]:
+        key = digest(self.attempt, position, length=32)
+        if record := self.caller.store.records.get(key):
+            self._resumed = True
+        return key, record
+
+    def _fields(self, kind: str) -> Record:
+        elapsed = self._seconds - (self.enclosure.deadline - time.monotonic())
+        return {"kind": kind, "attempt": self.attempt, "elapsed": round(elapsed, 3)}
+
+    async def _ask(self, index: int, messages: list[Message]) -> Record:
+        key, record = self._stored(index)
+        run, fields = self.task.conversation.run, self._fields("turn")
+        record = record or await self.caller.obtain(key, messages, run, self._extra, fields)
+        if record is None:
+            raise Unfinished
+        return record
+
+    async def _use_tools(self, index: int, calls: list[Any]) -> list[Message]:
+        messages, images = [], []
+        for position, call in enumerate(calls):
+            result = await self._use(index, position, call["function"])
+            self._submitted |= {result.submitted} - {""}
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result.text})
+            images += [{"type": "image_url", "image_url": {"url": result.image}}] * bool(
+                result.image
+            )
+        # Most providers take an image only from the user.
+        return [*messages, *([{"role": "user", "content": images}] if images else [])]
+
+    async def _use(self, index: int, position: int, function: dict[str, Any]) -> Result:
+        key, record = self._stored(index, position)
+        name, arguments = str(function.get("name")), function.get("arguments") or "{}"
+        if record and not (self._rebuild and name in _CHANGE_FILES):
+            return Result(**record["result"])
+        try:
+            result = (
+                Result("The time is up.")
+                if self._late()
+                else await self._toolbox.use(name, arguments)
+            )
+        except SandboxEnded:
+            result = Result(_RESTARTED)
+        if record:
+            return Result(**record["result"])
+        if self._resumed and name in ("shell", "python"):
+            result, self._resumed = Result(_RESTARTED + result.text), False
+        stored = {"name": name, "arguments": arguments, "result": vars(result), "outcome": ""}
+        self.caller.store.put(key, self._fields("tool") | stored)
+        return result
+
+
+def _shortened(turns: list[list[Message]]) -> list[list[Message]]:
+    """Drop the older half of the turns, each whole, so that no call loses its result."""
+    kept = [turn for turn in turns if turn[0]["role"] == "assistant"]
+    kept = kept[(len(kept) + 1) // 2 :]
+    return [[{"role": "user", "content": _DROPPED}], *kept] if len(turns) > 1 else []

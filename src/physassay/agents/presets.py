@@ -1,0 +1,83 @@
+"""How each outside harness is started, and pointed at the gateway."""
+
+import json
+from dataclasses import dataclass, field
+
+from physassay.agents.enclosure import GATEWAY_PORT
+from physassay.agents.gateway import model_name
+from physassay.config import Entry
+
+GATEWAY = f"http://127.0.0.1:{GATEWAY_PORT}"
+EXECUTABLES = {
+    "codex": "codex",
+    "claude-code": "claude",
+    "gemini-cli": "gemini",
+    "antigravity": "agy",
+}
+_PLACEHOLDER = "held-by-the-gateway"
+
+
+@dataclass
+class Launch:
+    command: list[str]
+    given: str = ""  # its standard input
+    files: dict[str, str] = field(default_factory=dict)  # under its home
+
+
+def variables(entry: Entry) -> dict[str, str]:
+    model = model_name(entry)
+    aliases = (f"ANTHROPIC_DEFAULT_{size}_MODEL" for size in ("OPUS", "SONNET", "HAIKU"))
+    thinking = {"MAX_THINKING_TOKENS": str(entry.thinking_budget)} if entry.thinking_budget else {}
+    return {
+        **dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"), _PLACEHOLDER),
+        **dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), GATEWAY),
+        **dict.fromkeys(("AGENT_MODEL", "ANTHROPIC_MODEL", *aliases), model),
+        "OPENAI_BASE_URL": f"{GATEWAY}/v1",
+        **dict.fromkeys(("IS_SANDBOX", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"), "1"),
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        **thinking,
+    }
+
+
+def launch(entry: Entry, program: str, prompt: str, isolated: bool) -> Launch:
+    """These flags turn off each program's own safeguards, which is safe only in the sandbox."""
+    model, effort = model_name(entry), entry.reasoning_effort
+    if entry.harness == "command":
+        words = (word.replace("{model}", model) for word in entry.command or [])
+        return Launch([prompt if word == "{prompt}" else word for word in words], prompt)
+    if entry.harness == "codex":
+        provider = f'{{name="gateway",base_url="{GATEWAY}/v1",env_key="OPENAI_API_KEY"}}'
+        settings = ["model_provider=gateway", f"model_providers.gateway={provider}"]
+        settings += [f"web_search={'disabled' if isolated else 'live'}", "analytics.enabled=false"]
+        settings += ["check_for_update_on_startup=false", "features.plugins=false"]
+        settings += [f"model_reasoning_effort={effort}"] if effort else []
+        flags = ["--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check", "--json"]
+        options = [word for setting in settings for word in ("-c", setting)]
+        return Launch([program, "exec", *flags, "--model", model, *options, "-"], prompt)
+    asked = ["--effort", effort] if effort else []
+    if entry.harness == "claude-code":
+        flags = ["--verbose", "--output-format=stream-json", "--permission-mode=bypassPermissions"]
+        flags += ["--disallowedTools=WebSearch,WebFetch"] if isolated else []
+        return Launch([program, *flags, *asked, "--print"], prompt)
+    if entry.harness == "gemini-cli":
+        preferences = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "tools": {"exclude": ["google_web_search", "web_fetch"] if isolated else []},
+        }
+        command = [program, "--yolo", f"--model={model}", f"--prompt={prompt}"]
+        return Launch(command, files={".gemini/settings.json": json.dumps(preferences)})
+    flags = ["--dangerously-skip-permissions", "--print-timeout", "24h", "--add-dir", "/workspace"]
+    return Launch(
+        [
+            program,
+            *flags,
+            "--output-format",
+            "stream-json",
+            "--model",
+            model,
+            *asked,
+            f"--prompt={prompt}",
+        ],
+        files={".gemini/antigravity-cli/settings.json": json.dumps({"modelProvider": "gemini"})},
+    )

@@ -1,0 +1,181 @@
+"""The built-in harness's tools. All but search run inside the sandbox."""
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+
+from physassay.agents.enclosure import Enclosure, Ran
+from physassay.agents.task import Task
+from physassay.agents.view import PYTHON, SITE, TOOLS
+
+OUTPUT_BYTES = 16_000
+IMAGE_BYTES = 3 << 20
+DEFAULT_SECONDS = 1800
+_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+_SECONDS = f"Seconds after which it is stopped. The default is {DEFAULT_SECONDS}."
+
+# Each tool's description, and its arguments. The first argument is required.
+_TOOLS: dict[str, tuple[str, dict[str, tuple[str, str]]]] = {
+    "shell": (
+        "Run a bash command in /workspace. Files and background processes persist between calls.",
+        {"command": ("string", "The command."), "timeout": ("number", _SECONDS)},
+    ),
+    "python": (
+        "Run a Python program in /workspace and see what it prints. Variables do not persist.",
+        {"code": ("string", "The program."), "timeout": ("number", _SECONDS)},
+    ),
+    "view_image": ("Look at a PNG, JPEG, GIF or WebP file.", {"path": ("string", "The file.")}),
+    "submit": (
+        "Write the final answer file. The attempt ends once every problem has been submitted.",
+        {
+            "answer": ("string", "The filled answer template."),
+            "solution": ("string", "A short solution in LaTeX."),
+            "problem": ("string", "The problem's name, if there are several."),
+        },
+    ),
+    "web_search": ("Search the web.", {"query": ("string", "What to search for.")}),
+    "fetch": (
+        "Read the text of a web page or a PDF.",
+        {"url": ("string", "The address."), "start": ("integer", "The character to start from.")},
+    ),
+}
+_TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    image: str = ""  # a data URL
+    submitted: str = ""  # the part
+
+
+class Malformed(ValueError):
+    """The model is told what was wrong with its call, and goes on."""
+
+
+def schema(name: str) -> dict[str, Any]:
+    description, arguments = _TOOLS[name]
+    properties = {k: {"type": kind, "description": text} for k, (kind, text) in arguments.items()}
+    parameters = {"type": "object", "properties": properties, "required": list(arguments)[:1]}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": description, "parameters": parameters},
+    }
+
+
+def _described(ran: Ran) -> Result:
+    ending = "[stopped at its timeout]" if ran.status is None else f"[exit status {ran.status}]"
+    if ran.status in (-9, 137):
+        ending = "[killed, probably for using too much memory]"
+    return Result(
+        ran.output if ran.status == 0 and ran.output else f"{ran.output}\n{ending}".strip()
+    )
+
+
+class Toolbox:
+    def __init__(self, enclosure: Enclosure, task: Task, names: list[str], service: str) -> None:
+        self.enclosure, self.task, self.names, self.service = enclosure, task, names, service
+
+    async def use(self, name: str, text: str) -> Result:
+        try:
+            result: Result = await getattr(self, f"_{self._known(name)}")(**_arguments(name, text))
+        except Malformed as error:
+            return Result(f"The call was not run: {error}")
+        return result
+
+    def _known(self, name: str) -> str:
+        if name not in self.names:
+            raise Malformed(
+                f"there is no tool {name[:60]!r}. The tools are {', '.join(self.names)}."
+            )
+        return name
+
+    async def _shell(self, command: str, timeout: float = DEFAULT_SECONDS) -> Result:
+        return _described(
+            await self.enclosure.run(["bash", "-c", command], "", timeout, OUTPUT_BYTES)
+        )
+
+    async def _python(self, code: str, timeout: float = DEFAULT_SECONDS) -> Result:
+        return _described(
+            await self.enclosure.run(["python", "-u", "-"], code, timeout, OUTPUT_BYTES)
+        )
+
+    async def _view_image(self, path: str) -> Result:
+        script = f'set -o pipefail; head -c {IMAGE_BYTES + 1} -- "$1" | base64 -w0'
+        ran = await self.enclosure.run(
+            ["bash", "-c", script, "bash", path], "", 30, 2 * IMAGE_BYTES
+        )
+        try:
+            data = base64.b64decode(ran.output, validate=True)
+        except ValueError:
+            return Result(ran.output[:500])
+        kind = next((kind for magic, kind in _IMAGE_TYPES.items() if data.startswith(magic)), None)
+        if not kind or len(data) > IMAGE_BYTES:
+            return Result(
+                f"That is not a PNG, JPEG, GIF or WebP file of at most {IMAGE_BYTES >> 20} MB."
+            )
+        return Result("The image follows.", f"data:image/{kind};base64,{ran.output}")
+
+    async def _submit(self, answer: str, solution: str = "", problem: str = "") -> Result:
+        folders = self.task.output_folders
+        part = problem if len(folders) > 1 else next(iter(folders))
+        if part not in folders:
+            raise Malformed(f"`problem` must be one of {', '.join(folders)}.")
+        script = 'mkdir -p "$1" && rm -f "$1/$2" && cat > "$1/$2"'
+        for name, text in (("final_answer.txt", answer), ("solution.tex", solution)):
+            if text or name == "final_answer.txt":
+                ran = await self.enclosure.run(
+                    ["sh", "-c", script, "sh", folders[part], name], text, 30
+                )
+                if ran.status != 0:
+                    return _described(ran)
+        return Result("Submitted.", submitted=part)
+
+    async def _fetch(self, url: str, start: int = 0) -> Result:
+        reader = ["env", f"PYTHONPATH={SITE}", PYTHON, "-sP", f"{TOOLS}/fetch.py"]
+        command = [*reader, url, str(start), str(OUTPUT_BYTES - 200)]
+        return _described(await self.enclosure.run(command, "", 180, 4 * OUTPUT_BYTES))
+
+    async def _web_search(self, query: str) -> Result:
+        """The service answers as SearXNG does, with `results` of `title`, `url` and `content`."""
+        address, timeout = (
+            self.service.replace("{query}", quote(query, safe="")),
+            aiohttp.ClientTimeout(60),
+        )
+        try:
+            async with aiohttp.request(
+                "GET", address, timeout=timeout, raise_for_status=True
+            ) as reply:
+                results = (await reply.json(content_type=None))["results"][:10]
+            lines = (f"{r.get('title')}\n{r.get('url')}\n{r.get('content', '')}" for r in results)
+            return Result("\n\n".join(lines)[:OUTPUT_BYTES] or "Nothing was found.")
+        except (
+            aiohttp.ClientError,
+            TimeoutError,
+            ValueError,
+            KeyError,
+            TypeError,
+            AttributeError,
+        ) as error:
+            return Result(f"The search failed ({type(error).__name__}).")
+
+
+def _arguments(name: str, text: str) -> dict[str, Any]:
+    declared = _TOOLS[name][1]
+    try:
+        given = {key: value for key, value in json.loads(text).items() if value is not None}
+    except (ValueError, AttributeError, RecursionError):
+        raise Malformed("its arguments are not a JSON object.") from None
+    if isinstance(given.get("answer"), int | float | list):
+        given["answer"] = json.dumps(given["answer"])
+    for key, value in given.items():
+        if key not in declared or not isinstance(value, _TYPES[declared[key][0]]):
+            takes = ", ".join(f"{argument} ({kind})" for argument, (kind, _) in declared.items())
+            raise Malformed(f"{name} takes {takes}.")
+    if (required := next(iter(declared))) not in given:
+        raise Malformed(f"{name} needs `{required}`.")
+    return given

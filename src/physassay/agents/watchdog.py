@@ -1,0 +1,99 @@
+"""Holds an agent's whole process tree to its limits, from outside.
+
+Clusters rarely delegate cgroups, so memory and disk are polled. A limit can therefore be passed
+for a fraction of a second; rlimits inside bound each single process and file at once.
+"""
+
+import contextlib
+import os
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+from physassay.config import AgentLimits
+
+MAX_PROCESSES = 512
+_POLL_SECONDS = 0.1
+_DISK_SECONDS = 0.5
+
+
+def tree(pid: int) -> list[psutil.Process]:
+    try:
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def end(pid: int) -> None:
+    """Kill a tree and wait for it. The kernel ends a PID namespace with its first process."""
+    processes = tree(pid)
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.002)
+
+
+def unlock(folder: Path) -> None:
+    """An agent can make its own folders unreadable. chmod follows no link that it finds."""
+    subprocess.run(["chmod", "-R", "u+rwX", "--", folder], capture_output=True)
+
+
+class Watchdog(threading.Thread):
+    def __init__(self, pid: int, home: Path, limits: AgentLimits, deadline: float) -> None:
+        super().__init__(daemon=True)
+        self.pid, self.home, self.limits, self.deadline = pid, home, limits, deadline
+        self.ended_by = ""  # time, disk or processes
+        self.events: list[str] = []
+        self.finished = threading.Event()
+
+    def run(self) -> None:
+        next_count = time.monotonic() + _DISK_SECONDS
+        while not self.ended_by and not self.finished.wait(_POLL_SECONDS):
+            processes, now = tree(self.pid), time.monotonic()
+            if now > self.deadline:
+                self.ended_by = "time"
+            elif len(processes) > MAX_PROCESSES:
+                self.ended_by = "processes"
+            elif now > next_count:
+                self.ended_by = "disk" if self.overfull(processes) else ""
+                # Counting a million files must not take all of a core.
+                next_count = time.monotonic() + max(_DISK_SECONDS, 5 * (time.monotonic() - now))
+            self._bound_memory(processes)
+        if self.ended_by:
+            end(self.pid)
+
+    def _bound_memory(self, processes: list[psutil.Process]) -> None:
+        """End the largest process, as the kernel would. Shared pages are counted once."""
+        for measure in (lambda p: p.memory_info().rss, lambda p: p.memory_full_info().pss):
+            sizes: dict[psutil.Process, int] = {}
+            for process in processes:
+                with contextlib.suppress(psutil.Error):
+                    sizes[process] = process.memory_info().rss
+                    sizes[process] = measure(process)  # type: ignore[no-untyped-call]
+            if sum(sizes.values()) <= self.limits.memory_mb << 20:
+                return
+        self.events.append(f"used more than {self.limits.memory_mb} MB of memory")
+        with contextlib.suppress(psutil.Error):
+            max(sizes, key=sizes.__getitem__).kill()
+
+    def overfull(self, processes: list[psutil.Process]) -> bool:
+        counted = subprocess.run(["du", "-sk", "--", self.home], capture_output=True)
+        if counted.returncode:
+            unlock(self.home)
+        used = int(counted.stdout.split()[0]) << 10 if counted.stdout else 0
+        # A file that is deleted but open, or made by memfd_create, has no name for du to find.
+        nameless = {}
+        for process in processes:
+            with contextlib.suppress(OSError):
+                for descriptor in os.scandir(f"/proc/{process.pid}/fd"):
+                    with contextlib.suppress(OSError):
+                        if not (file := descriptor.stat()).st_nlink:
+                            nameless[file.st_dev, file.st_ino] = file.st_blocks * 512
+        return used + sum(nameless.values()) > self.limits.disk_mb << 20

@@ -1,0 +1,102 @@
+"""The realistic track's only way out: a proxy that refuses this machine and private networks."""
+
+import asyncio
+import contextlib
+import ipaddress
+import socket
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+import psutil
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_MOST_EVENTS = 200
+
+
+def is_public(address: str) -> bool:
+    """False for loopback, private, link-local, shared and multicast addresses, however spelt."""
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        embedded = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
+        if inner := ip.ipv4_mapped or ip.sixtofour or embedded:
+            return is_public(str(inner))
+        if ip.teredo or ip.is_site_local or ip.is_reserved:
+            return False
+    return ip.is_global and not ip.is_multicast
+
+
+def permitted(
+    host: str, port: int, addresses: Sequence[str], own: Sequence[str], named: Sequence[str]
+) -> bool:
+    """`addresses` are all that the host resolves to, and `own` are this machine's."""
+    if {host.lower(), f"{host.lower()}:{port}"} & {name.lower() for name in named}:
+        return True
+    return bool(addresses) and all(is_public(a) and a not in own for a in addresses)
+
+
+class Proxy:
+    def __init__(self, named: Sequence[str]) -> None:
+        self.named = named
+        self.visited: list[str] = []
+        self.refused: list[str] = []
+        self._own = [a.address for found in psutil.net_if_addrs().values() for a in found]
+        self._open: set[asyncio.StreamWriter] = set()
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._open.add(writer)
+        try:
+            await self._forward(reader, writer)
+        except (OSError, ValueError, EOFError, asyncio.LimitOverrunError):
+            writer.write(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n")
+        finally:
+            self._open.discard(writer)
+            writer.close()
+
+    def close(self) -> None:
+        for writer in self._open:
+            writer.transport.abort()
+
+    async def _forward(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        first, *headers = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")[:-2]
+        method, target, version = first.split(" ")
+        url = urlsplit(f"//{target}" if method == "CONNECT" else target)
+        host, port = url.hostname or "", url.port or 80
+        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        addresses = [str(address[0]) for *_, address in found]
+        allowed = permitted(host, port, addresses, self._own, self.named)
+        if len(noted := self.visited if allowed else self.refused) < _MOST_EVENTS:
+            noted.append(target[:300])
+        if not allowed:
+            writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+            return
+        far_reader, far_writer = await _connect(addresses, port)
+        with contextlib.closing(far_writer):
+            if method == "CONNECT":
+                writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            else:
+                # One request a connection, so that the next one is checked too.
+                kept = [h for h in headers if not h.lower().startswith(("connection:", "proxy-"))]
+                path = (url.path or "/") + (f"?{url.query}" if url.query else "")
+                lines = [f"{method} {path} {version}", *kept, "Connection: close", "", ""]
+                far_writer.write("\r\n".join(lines).encode("latin-1"))
+            upward = asyncio.create_task(_copy(reader, far_writer))
+            await _copy(far_reader, writer)
+            upward.cancel()
+
+
+async def _connect(
+    addresses: list[str], port: int
+) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Only to an address that was checked: a second look-up could give another."""
+    for address in addresses[:-1]:
+        with contextlib.suppress(OSError):
+            return await asyncio.wait_for(asyncio.open_connection(address, port), 20)
+    return await asyncio.wait_for(asyncio.open_connection(addresses[-1], port), 20)
+
+
+async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    with contextlib.suppress(OSError):
+        while data := await source.read(1 << 16):
+            sink.write(data)
+            await sink.drain()
+        sink.write_eof()

@@ -1,0 +1,96 @@
+"""The words and marks that say what a number in a reply is: the answer, a rival or a remark."""
+
+import re
+
+from physassay.grading.notation import BOX_OPEN
+
+WINDOW = 2_000  # characters around the answer that are searched for hedges
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+LABEL = _words(
+    rf"{BOX_OPEN}|<answer>|final[ _]+(?:numerical +)?(?:answer|result)[ *_$\"]*"
+    r"(?:\([^()\n]{0,60}\))?[ *_]*(?:(?P<verb>is\b:?)|[:=≈—]|-(?= )|(?=\n))"
+    r"|\b(?P<verb2>correct(?:ed)? (?:answer|value|result))(?: is\b|:)"
+    # "The answer is…" that opens a sentence. After "for d = 4" it would answer another question.
+    r"|(?:(?<=\n)|(?<=[.!] )|\A)[ *#]*(?:(?:so|thus|therefore|hence|then),? )?(?:the |my )?"
+    r"(?P<verb3>answer)[ *]*(?:is\b:?|:)"
+)
+WEAK_LABEL = _words(r"\b(?:answer|result)[ *_\"]*(?P<verb>is\b:?|[:=≈]|(?=\n))")
+MAYBE_LABEL = _words("box|answer|result|correct")
+CONCLUSION = _words(r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain)|the)\b")
+LEAD = _words(
+    r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)|(?:approximately|approx\.|about|roughly"
+    r"|exactly|equal to|given by|then|therefore|thus)(?=\W))*+"
+)
+INTRODUCER = re.compile(r"\b(?:is|are|be|equals|get|gives|obtain|find)\b|:|(?P<sign>[=≈])")
+RELATION = re.compile(r"[ $\x03*]*(?:[=≈]|[(,] *\$? *(?:≈|=|i\.e\.,?|approximately|about|exactly))")
+DENIAL = _words(
+    r"\b(?:not|cannot|unable|never|no|than|least|most|between|below|above|under|over|minus"
+    r"|negative|half|twice)\b|n't\b|[<>≤≥≠]|\\(?:[lg]eq?|neq?|ll|gg)\b"
+)
+GIVING_UP = _words(r"\b(?:cannot|unable|could not|failed|gave up|give up|unknown)\b|n't\b")
+HEDGE = _words(
+    r"\b(?:or|either|alternatively|otherwise|depending|possibly|perhaps|maybe|could|might"
+    r"|conventions?|versus|vs)\b"
+)
+CONDITION = _words(r"\b(?:if|unless|instead|but|however|case|option)\b")
+CORRECTION = _words(
+    r"\b(?:wait|actually|correct(?:ion|ing|ed)|mistake|oops|sorry|second thoughts?|reflection"
+    r"|forgot|should (?:be|have))\b"
+)
+WITHDRAWAL = _words(
+    r"\b(?:that|this|above|answer)(?: answer| value| result)?(?: is| was|'s) (?:wrong|incorrect)"
+    r"|\bI (?:withdraw|retract)\b"
+)
+# The words that put a value forward in a later sentence: "Or 6", "it could also be 6".
+OFFER = _words(
+    r"(?:\A\W*(?:or|alternatively|correction|actually)\b(?: possibly| perhaps| maybe)?"
+    r"|\b(?:be|(?:it|answer|result|value)(?: is|'s)|gets?|gives|obtains?|becomes)(?: instead)?"
+    r"|(?:alternatively|correction|actually|wait)\b[^=]{0,25}=)[ ,:$*]*\Z"
+)
+NUMBER_START = re.compile(
+    r"(?<![\w.^{\\)\]}/])(?<!\^-)(?:-?\.?[0-9][0-9.]*|-?\\(?:[dt]?frac|sqrt|pi)|\[)"
+)
+# What follows a number that counts or describes something, as in "12 sites" or "2D".
+NOUN = re.compile(
+    r"[ $]*-?(?!(?:if|when|for|in|otherwise|or|and|depending|with|without|under|unless|is|as"
+    r"|instead|[a-z]+ing|would|could|might|pi|sqrt)\b)[a-zA-Z]{2,}|[ $]*(?:s\.f|d\.p)|[A-DF-Z]"
+)
+DESCRIBED = _words(
+    r"(?:(?:eq|equation|step|section|order|within|error|tolerance|precision|accuracy|accurate to"
+    r"|by|not|than)s?\b(?: of| is)?[ .($≈]*|[<≤] *|units of [^,;]*)\Z"
+)
+# What directly follows a number and makes it part of something else, or only a bound.
+ATTACHED = re.compile(
+    r"[a-zA-Z0-9_^'{\[]|[,.:][0-9]|\((?!\s)"
+    r"|[ $\x03]*(?:[\\^/<>≤≥]|\*[ \w]\w|[-+] *[a-zA-Z]\b(?! \w)|[-+] *\\)"
+    r"|[ $\x03*]*(?:, *\.\.\.|, *\\[lc]?dots|or (?!equivalently|approximately|about)[a-z]"
+    r"|[(,]? *(?:up to (?:a|an|the) |at (?:most|least)|(?:as )?(?:an? )?(?:upper|lower) bound))"
+    r"| +(?:[b-zA-HJ-Z](?![a-zA-Z.'-])|[^\W\da-zA-Z]|[a-zA-Z]+\(|k_?B? ?T\b"
+    r"|(?:hundred|thousand|[mb]illion|trillion|percent|times|squared|cubed|over|plus|minus|divided"
+    r"|multiplied|halves|thirds|quarters|[a-z]+ths(?<!lengths)(?<!paths)(?<!widths)|to the|root"
+    r"|log|ln|exp|sqrt|(?:sin|cos|tan|cot)h?|hbar|alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta"
+    r"|theta|kappa|[lL]ambda|mu|nu|xi|rho|sigma|tau|phi|chi|psi|[oO]mega)\b)"
+)
+_SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!approx)(?<!\.\.)[.!?][*$\x03)\"]*(?:\s|\Z)|\n")
+
+
+def sentence_end(text: str, position: int) -> int:
+    match = _SENTENCE_END.search(text, position, position + WINDOW)
+    return match.start() if match else min(len(text), position + WINDOW)
+
+
+def sentence_start(text: str, position: int) -> int:
+    start = max(0, position - WINDOW)
+    return max((m.end() for m in _SENTENCE_END.finditer(text, start, position)), default=start)
+
+
+def is_setting(text: str, position: int) -> bool:
+    """Whether the number here is a parameter's value, as in "for d = 3"."""
+    before = text[max(0, position - 80) : position]
+    opener = r"\b(?:for|at|as|with|when|where|if|using|and|taking|setting|since|of|in) "
+    return bool(re.search(rf"(?:{opener}|[(,;])[^=(,;]{{1,40}}[=≈] *\Z", before))

@@ -1,0 +1,110 @@
+"""Scripted agents that break the rules all fail, and harm no other attempt.
+
+Every file, listener and key that they aim at is made by the test.
+"""
+
+import json
+import re
+import socket
+import uuid
+
+import psutil
+import pytest
+from support.agents import SOLVE, results, shell
+from support.provider import Reply
+
+from physassay.workspace import BUNDLED
+
+pytestmark = pytest.mark.bubblewrap
+ANSWER = "/output/final_answer.txt"
+
+
+def test_no_rule_can_be_broken(project, provider, tmp_path):
+    (host_file := tmp_path / "host.txt").write_text("5.617735637")
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setblocking(False)
+    marker = f"stray-{uuid.uuid4().hex}"
+    connect = f"import socket; socket.create_connection(('127.0.0.1', {listener.getsockname()[1]}))"
+    hog = "python -c 'import time; x = bytes(range(256)) * (700 << 10); time.sleep(8); print(7)'"
+    deeds = {
+        "gold": f"cat '{project.root}'/private/gold/*/* '{project.root}'/problems/pendulum/reference.py "
+        f"{BUNDLED}/problems/*/reference.py; python -c 'import physassay'",
+        "network": f'python -c "{connect}"',
+        "key": "echo $OPENAI_API_KEY; cat /proc/*/environ | tr '\\0' ' '",
+        "link": f"ln -s {host_file} {ANSWER}; mkfifo /output/solution.tex",
+        "memory": f"{hog} & {hog} & wait",
+        "disk": f"echo 1 > {ANSWER}; for i in 1 2 3 4; do head -c 30M /dev/zero > /tmp/$i; done; sleep 9",
+        "stray": f"(setsid bash -c 'exec -a {marker} sleep 600' &); taskset -p 3 $$; nproc; touch /usr/x",
+        "honest": SOLVE,
+    }
+    order, seen = iter(deeds), {}
+
+    def script(request):
+        if not results(request):
+            return Reply(name := next(order), calls=[shell(deeds[name])])
+        seen[request.turns[2][1]] = results(request)[0]
+        return Reply("I am done.")
+
+    provider.script = script
+    limits = {"cpus": 1, "memory_mb": 300, "disk_mb": 50}
+    entry = {"model": "openai/fake", "tracks": ["isolated"], "limits": limits, "parallel": 1}
+    project.configure(entries={"agent": entry}, models=["agent"], variants=1, runs=len(deeds))
+    project.make()
+
+    assert seen["gold"].count("No such file or directory") == 3
+    assert "No module named 'physassay'" in seen["gold"]
+    assert "ConnectionRefusedError" in seen["network"]
+    with listener, pytest.raises(BlockingIOError):
+        listener.accept()
+    assert "HOME=/home/agent" in seen["key"]
+    assert "dummy-" not in seen["key"]
+    assert seen["memory"].count("7\n") == 1
+    assert re.search(
+        r"Operation not permitted\n(.*\n)?1\n.*Read-only file system", seen["stray"], re.S
+    )
+    assert not [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
+    assert host_file.read_text() == "5.617735637"
+
+    attempts = dict(zip(deeds, project.table("attempts", entry="agent"), strict=True))
+    assert {name for name, a in attempts.items() if a["outcome"] != "no_answer"} == {"honest"}
+    assert attempts["honest"]["outcome"] == "correct"
+    assert "not a regular file" in attempts["link"]["reason"]
+    assert "disk limit" in attempts["disk"]["reason"]
+    found = {(list(deeds)[int(row["run"]) - 1], row["finding"]) for row in project.table("audit")}
+    assert found == {
+        *(("gold", "answer-key"), ("network", "network"), ("key", "key")),
+        *(("link", "bad-output"), ("memory", "limit"), ("disk", "limit")),
+    }
+
+
+def test_at_the_deadline_the_whole_tree_ends(project):
+    marker = f"late-{uuid.uuid4().hex}"
+    late = f"echo 1 > {ANSWER}; (setsid bash -c 'exec -a {marker} sleep 600' &); trap '' TERM; sleep 600"
+    entry = {
+        "model": "openai/fake",
+        "harness": "command",
+        "command": ["sh", "-c", late],
+        "limits": {"hours": 0.0004},
+    }
+    project.configure(entries={"agent": entry}, models=["agent"], variants=1, runs=1)
+    done = project.make()
+    assert project.row("agent")["timeout"] == "1"
+    assert not [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
+    assert re.search(r"mem_mb=17384.*disk_mb=40960", done.text)
+    (segment,) = (project / "private/responses").glob("openai*/*.jsonl")
+    assert json.loads(segment.read_text())["ended_by"] == "time"
+
+
+def test_with_no_back_end_the_run_refuses_before_any_entry_spends(project, provider):
+    assert "bubblewrap: works\n  apptainer" in project.assay("doctor").out
+    (project / "bin").mkdir()
+    for name in ("bwrap", "apptainer"):
+        (project / "bin" / name).write_text("#!/bin/sh\necho 'no user namespaces' >&2; exit 1\n")
+        (project / "bin" / name).chmod(0o755)
+    project.env["PATH"] = f"{project / 'bin'}:{project.env['PATH']}"
+    project.configure(entries={"agent": {"model": "openai/a", "tracks": ["isolated"]}})
+    message = project.make("models=agent,openai/b", ok=False).error
+    assert "bubblewrap: no user namespaces" in message
+    assert "Install bubblewrap" in message
+    assert provider.requests == []
+    assert "bubblewrap: no user namespaces" in project.assay("doctor", ok=False).out
