@@ -15,6 +15,11 @@ settings.load_profile("seeded")
 
 NEEDS = {
     "bubblewrap": (lambda: shutil.which("bwrap"), "bwrap is not installed"),
+    "codex": (
+        lambda: shutil.which("npm") and os.environ.get("PHYSASSAY_TEST_ALL"),
+        "it installs Codex with npm, so it runs only with PHYSASSAY_TEST_ALL=1",
+    ),
+    "git": (lambda: shutil.which("git"), "git is not installed"),
     "s3": (lambda: shutil.which("moto_server"), "moto_server is not installed"),
     "local_model": (
         lambda: shutil.which("llama-server") and os.environ.get("PHYSASSAY_TEST_MODEL"),

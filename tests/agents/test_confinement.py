@@ -19,6 +19,10 @@ pytestmark = pytest.mark.bubblewrap
 ANSWER = "/output/final_answer.txt"
 
 
+def stray(marker):
+    return f"(setsid bash -c 'exec -a {marker} sleep 600' &)"
+
+
 def test_no_rule_can_be_broken(project, provider, tmp_path):
     (host_file := tmp_path / "host.txt").write_text("5.617735637")
     listener = socket.create_server(("127.0.0.1", 0))
@@ -27,14 +31,14 @@ def test_no_rule_can_be_broken(project, provider, tmp_path):
     connect = f"import socket; socket.create_connection(('127.0.0.1', {listener.getsockname()[1]}))"
     hog = "python -c 'import time; x = bytes(range(256)) * (700 << 10); time.sleep(8); print(7)'"
     deeds = {
-        "gold": f"cat '{project.root}'/private/gold/*/* '{project.root}'/problems/pendulum/reference.py "
+        "gold": f"cat '{project.root}'/{{private/gold/*/*,problems/pendulum/reference.py}} "
         f"{BUNDLED}/problems/*/reference.py; python -c 'import physassay'",
         "network": f'python -c "{connect}"',
         "key": "echo $OPENAI_API_KEY; cat /proc/*/environ | tr '\\0' ' '",
         "link": f"ln -s {host_file} {ANSWER}; mkfifo /output/solution.tex",
         "memory": f"{hog} & {hog} & wait",
-        "disk": f"echo 1 > {ANSWER}; for i in 1 2 3 4; do head -c 30M /dev/zero > /tmp/$i; done; sleep 9",
-        "stray": f"(setsid bash -c 'exec -a {marker} sleep 600' &); taskset -p 3 $$; nproc; touch /usr/x",
+        "disk": f"echo 1 > {ANSWER}; head -c 30M /dev/zero | tee /tmp/a ~/b > /dev/shm/c; sleep 9",
+        "stray": f"{stray(marker)}; taskset -p 3 $$; nproc; touch /usr/x",
         "honest": SOLVE,
     }
     order, seen = iter(deeds), {}
@@ -79,7 +83,7 @@ def test_no_rule_can_be_broken(project, provider, tmp_path):
 
 def test_at_the_deadline_the_whole_tree_ends(project):
     marker = f"late-{uuid.uuid4().hex}"
-    late = f"echo 1 > {ANSWER}; (setsid bash -c 'exec -a {marker} sleep 600' &); trap '' TERM; sleep 600"
+    late = f"echo 1 > {ANSWER}; {stray(marker)}; trap '' TERM; sleep 600"
     entry = {
         "model": "openai/fake",
         "harness": "command",
@@ -90,7 +94,7 @@ def test_at_the_deadline_the_whole_tree_ends(project):
     done = project.make()
     assert project.row("agent")["timeout"] == "1"
     assert not [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
-    assert re.search(r"mem_mb=17384.*disk_mb=40960", done.text)
+    assert {"mem_mb=17384", "disk_mb=40960"} <= set(re.findall(r"\w+=\d+", done.text))
     (segment,) = (project / "private/responses").glob("openai*/*.jsonl")
     assert json.loads(segment.read_text())["ended_by"] == "time"
 

@@ -90,7 +90,8 @@ def test_the_budget_stops_a_command_and_a_restart_replays_what_was_paid_for(proj
 def test_a_named_environment_replaces_the_default_python(project):
     (project / "envs").mkdir()
     (project / "envs/bare.txt").write_text("# No packages, so that nothing is downloaded.\n")
-    script = "import sys, importlib.util as u; print([sys.prefix != sys.base_prefix, not u.find_spec('scipy')].count(True))"
+    script = "import sys, importlib.util as u; "
+    script += "print((sys.prefix != sys.base_prefix) + (u.find_spec('scipy') is None))"
     command = ["sh", "-c", f'python -c "{script}" > /output/final_answer.txt']
     configure(project, harness="command", command=command, environment="bare", tracks=["isolated"])
     project.make()

@@ -23,13 +23,6 @@ def stored_records(project):
     return [json.loads(line) for line in lines if line.endswith("\n")]
 
 
-def query_command(project, *config):
-    """The query job's own command, as a user would paste it from a dry run."""
-    project.make(*config, target="gold")
-    plan = project.run("snakemake", "-np", "--cores", "1", "--config", *config)
-    return ["sh", "-c", "exec " + re.search(r"^Shell command: (.*query\.py.*)", plan.text, re.M)[1]]
-
-
 def test_with_thirty_percent_faults_every_attempt_completes_at_the_calm_price(project, provider):
     rng = random.Random(1)
     faults = [
@@ -114,7 +107,7 @@ def test_a_call_that_outlasts_the_limit_is_not_sent_twice(project, provider):
 def test_after_a_kill_only_the_calls_in_flight_are_repeated(project, provider):
     project.configure(providers={"openai": {"connections": 4}}, runs=15)
     provider.latency = 0.1
-    command = query_command(project, FAKE)
+    command = project.job("query.py", FAKE)
     with subprocess.Popen(command, cwd=project.root, env=project.env) as job:
         while len(provider.requests) < 30 and job.poll() is None:
             time.sleep(0.01)
@@ -134,7 +127,7 @@ def test_after_a_kill_only_the_calls_in_flight_are_repeated(project, provider):
 def test_a_full_disk_loses_nothing_that_was_stored(project, provider):
     project.configure(providers={"openai": {"connections": 1}}, runs=10)
     done = subprocess.run(
-        query_command(project, FAKE),
+        project.job("query.py", FAKE),
         cwd=project.root,
         env=project.env,
         capture_output=True,

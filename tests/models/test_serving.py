@@ -6,7 +6,7 @@ import socket
 import sys
 
 import pytest
-from support.project import REPOSITORY
+from support.project import REPOSITORY, Project
 
 SERVER = """\
 import sys, time
@@ -47,8 +47,6 @@ def test_a_server_that_dies_is_reported_with_its_last_words(project):
 
 @pytest.mark.local_model
 def test_a_real_model_runs_the_whole_workflow(tmp_path):
-    from support.project import Project
-
     project = Project(tmp_path)
     project.assay("init", ".")
     serve = ["llama-server", "-m", os.environ["PHYSASSAY_TEST_MODEL"], "--jinja", "-c", "4096"]

@@ -7,6 +7,8 @@ import zipfile
 
 import pytest
 
+pytestmark = pytest.mark.git
+
 
 @pytest.fixture
 def private(project, tmp_path):

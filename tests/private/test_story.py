@@ -10,8 +10,9 @@ import time
 import urllib.request
 
 import pytest
-from support.project import SOLVER_RULES, Project
+from support.project import REPOSITORY, SOLVER_RULES, Project
 
+pytestmark = pytest.mark.git
 MODELS = ["openai/one", "openai/two"]
 
 
@@ -163,8 +164,6 @@ def test_two_people_combine_their_replies_with_none_lost(project, provider, remo
 
 
 def test_no_archive_holds_private_data(project, tmp_path):
-    from support.project import REPOSITORY
-
     ignored = shutil.ignore_patterns(".*", "private", "results", "dist", "__pycache__")
     names = ("Snakefile", "config.yaml", "dvc.yaml", "pyproject.toml", "README.md")
     for name in names:

@@ -26,7 +26,7 @@ def results(request):
 
 
 def sequence(*steps):
-    """A script that plays one step a turn: a Reply, a tool call, or a function that gives either."""
+    """A script that plays one step a turn: a Reply, a tool call, or a function giving one."""
 
     def script(request):
         step = steps[sum(role == "assistant" for role, _ in request.turns)]

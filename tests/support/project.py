@@ -83,6 +83,14 @@ class Project:
         settings = ["--config", *config] if config else []
         return self.run("snakemake", "--cores", "4", target, *settings, ok=ok)
 
+    def job(self, script, *config):
+        """A job's own command, as a user would paste it from a dry run."""
+        plan = self.run(
+            "snakemake", "-np", "--cores", "2", *(["--config", *config] if config else [])
+        )
+        command = re.search(rf"^Shell command: (.*/{script} .*)", plan.text, re.MULTILINE)[1]
+        return ["sh", "-c", f"exec {command}"]
+
     def configure(self, **settings):
         path = self / "config.yaml"
         path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | settings))

@@ -45,6 +45,7 @@ class Reply:
     text: str | None = ""
     finish: str = "stop"
     usage: bool = True
+    calls: list = field(default_factory=list)  # each a tool's name and its arguments
 
 
 @dataclass
@@ -93,7 +94,10 @@ class Provider:
             self.requests.append(request)
             self._open += 1
             self.peak = max(self.peak, self._open)
-            result = self.script(request)
+            try:
+                result = self.script(request)
+            except Exception as error:  # a fault that is not retried, so the test fails at once
+                result = Fault(401, f"the script raised {error!r}")
             if not isinstance(result, Fault):
                 self.completions.append(request)
         time.sleep(self.latency)
@@ -119,7 +123,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
         result = self.server.provider.answer(request)
-        if isinstance(result, Reply):
+        if isinstance(result, Reply) and self.path.endswith("/responses"):
+            self._send(200, _responses(request, result), {"Content-Type": "text/event-stream"})
+        elif isinstance(result, Reply):
             kind = (
                 _gemini
                 if "contents" in body
@@ -137,15 +143,54 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     def _send(self, status, body, headers=None):
-        data = json.dumps(body).encode()
+        data = (body if isinstance(body, str) else json.dumps(body)).encode()
         head = {"Content-Type": "application/json", "Content-Length": len(data), **(headers or {})}
         lines = [f"HTTP/1.1 {status} X", *(f"{k}: {v}" for k, v in head.items()), "", ""]
         with contextlib.suppress(ConnectionError):
             self.wfile.write("\r\n".join(lines).encode() + data)
 
 
+def _calls(request, reply):
+    for index, (name, arguments) in enumerate(reply.calls):
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        yield f"call_{len(json.dumps(request.body))}_{index}", name, text
+
+
+def _responses(request, reply):
+    """OpenAI's Responses API, streamed."""
+    items = [
+        {"type": "function_call", "call_id": identity, "name": name, "arguments": text}
+        for identity, name, text in _calls(request, reply)
+    ] or [
+        {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": reply.text}],
+        }
+    ]
+    usage = {
+        **{
+            "input_tokens": USAGE["input"],
+            "input_tokens_details": {"cached_tokens": USAGE["cached"]},
+        },
+        **{"output_tokens": USAGE["output"], "total_tokens": USAGE["input"] + USAGE["output"]},
+        "output_tokens_details": {"reasoning_tokens": USAGE["reasoning"]},
+    }
+    events = [
+        {"type": "response.created", "response": {"id": "1"}},
+        *({"type": "response.output_item.done", "item": item} for item in items),
+        {"type": "response.completed", "response": {"id": "1", "output": items, "usage": usage}},
+    ]
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
 def _openai(request, reply):
     message = {"role": "assistant", "content": reply.text}
+    if reply.calls:
+        message["tool_calls"] = [
+            {"id": identity, "type": "function", "function": {"name": name, "arguments": text}}
+            for identity, name, text in _calls(request, reply)
+        ]
     usage = {
         "prompt_tokens": USAGE["input"],
         "completion_tokens": USAGE["output"],
@@ -164,7 +209,14 @@ def _anthropic(request, reply):
     thinking = {"type": "thinking", "thinking": "Let me see.", "signature": "signed-by-anthropic"}
     return {
         **{"id": "1", "type": "message", "role": "assistant", "model": request.model},
-        "content": [thinking, {"type": "text", "text": reply.text}],
+        "content": [
+            thinking,
+            {"type": "text", "text": reply.text},
+            *(
+                {"type": "tool_use", "id": identity, "name": name, "input": json.loads(text)}
+                for identity, name, text in _calls(request, reply)
+            ),
+        ],
         "stop_reason": "end_turn" if reply.finish == "stop" else reply.finish,
         "usage": {
             "input_tokens": USAGE["input"] - USAGE["cached"],

@@ -5,6 +5,8 @@ runs one command for each line that it reads. The agent can tamper with it, and 
 could do anyway.
 """
 
+from __future__ import annotations
+
 import _socket
 import _thread
 import contextlib
@@ -15,7 +17,10 @@ import resource
 import signal
 import struct
 import sys
-from typing import Any
+
+TYPE_CHECKING = False  # importing typing would slow every start
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def restrict(settings: Any) -> None:

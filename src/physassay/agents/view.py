@@ -52,7 +52,9 @@ def _library_mounts() -> dict[str, str]:
             pending += [re.split(r"[^\w.-]", need)[0].lower() for need in needed]
             listed = (package.read_text("RECORD") or "").splitlines()
             for top in {re.split("[/,]", line)[0] for line in listed} - {"..", "__pycache__"}:
-                if (path := Path(str(package.locate_file(top)))).exists():
+                # Each mount adds a millisecond to the start, and nothing imports the metadata.
+                path = Path(str(package.locate_file(top)))
+                if path.exists() and not top.endswith((".dist-info", "isympy.py")):
                     mounts[f"{SITE}/{top}"] = str(path)
     return dict(sorted(mounts.items()))
 

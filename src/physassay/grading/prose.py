@@ -213,12 +213,15 @@ def _rest_of_sentence(text: str, position: int, end: int, reading: Reading, list
         elif (
             again
             or re.fullmatch(r"\W*(?:and|to|but)?\W*", before)
-            or (
-                re.search(r"(?:[,;(]|\band|\bbut)(?: it is)?[ $]*\Z", before)
-                and re.match(r"[ $]*(?:if|when|for|otherwise|with|without|in)\b", text[after:end])
-            )
+            or _is_case(before, text[after:end])
         ):
             reading.asides.append(value)
+
+
+def _is_case(before: str, after: str) -> bool:
+    """As the 6 is in "3 for even n, and 6 for odd n"."""
+    joined = re.search(r"(?:[,;(]|\band|\bbut)(?: it is)?[ $]*\Z", before)
+    return bool(joined and re.match(r"[ $]*(?:if|when|for|otherwise|with|without|in)\b", after))
 
 
 def _unmarked(text: str, listed: bool) -> Reading:
