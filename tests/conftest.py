@@ -19,6 +19,10 @@ NEEDS = {
         lambda: shutil.which("npm") and os.environ.get("PHYSASSAY_TEST_ALL"),
         "it installs Codex with npm, so it runs only with PHYSASSAY_TEST_ALL=1",
     ),
+    "slow": (
+        lambda: os.environ.get("PHYSASSAY_TEST_ALL"),
+        "a long test, which runs with PHYSASSAY_TEST_ALL=1 as in CI",
+    ),
     "git": (lambda: shutil.which("git"), "git is not installed"),
     "s3": (lambda: shutil.which("moto_server"), "moto_server is not installed"),
     "local_model": (

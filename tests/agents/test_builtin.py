@@ -91,6 +91,7 @@ def test_it_writes_a_solver_runs_it_and_submits_on_both_tracks(project, provider
     )
 
 
+@pytest.mark.slow
 def test_it_copes_with_bad_calls_long_output_and_a_full_context(project, provider):
     configure(project)
     steps = iter(
@@ -139,6 +140,7 @@ def test_signed_reasoning_goes_back_intact_and_the_providers_search_is_offered(p
 
 
 @pytest.mark.parametrize("workspace", ["kept", "lost"])
+@pytest.mark.slow
 def test_after_a_kill_it_resumes_without_paying_again(project, provider, workspace):
     configure(project)
     provider.script = sequence(
@@ -168,6 +170,7 @@ def test_after_a_kill_it_resumes_without_paying_again(project, provider, workspa
     assert project.row("agent")["correct"] == "1"
 
 
+@pytest.mark.slow
 def test_linked_problems_share_a_workspace_and_are_graded_apart(project, provider):
     family = "problems/pendulum/problem.yaml"
     project.edit(family, "stretch: {level: checkpoint", "stretch: {level: challenge")

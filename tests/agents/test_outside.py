@@ -69,6 +69,7 @@ def test_a_command_is_metered_and_held_to_its_model_and_track(project, provider)
     assert "dummy-openai-key" not in done.text + project.everything_written()
 
 
+@pytest.mark.slow
 def test_the_budget_stops_a_command_and_a_restart_replays_what_was_paid_for(project, provider):
     greedy = "replies = [ask() for _ in range(5)]\nsubprocess.run(replies[4], shell=True)"
     prices = {"input": 6000, "output": 10_000}  # a dollar a call
@@ -85,6 +86,12 @@ def test_the_budget_stops_a_command_and_a_restart_replays_what_was_paid_for(proj
     project.make()
     assert len(provider.requests) == 5
     assert [project.row("agent")[k] for k in ("correct", "cost_usd")] == ["1", "5.0"]
+
+
+def test_a_harness_that_does_not_start_is_an_error_and_not_a_score(project):
+    configure(project, harness="command", command=["no-such-agent"])
+    assert "status 127" in project.make(ok=False).error
+    assert not project.stored("responses")
 
 
 def test_a_named_environment_replaces_the_default_python(project):

@@ -12,6 +12,7 @@ import sys
 import time
 from collections import Counter
 
+import pytest
 from support.provider import Fault, Reply, solver
 
 FAKE = "models=openai/fake"
@@ -47,6 +48,7 @@ def test_retry_after_is_honoured_and_a_reply_that_ends_in_an_error_is_retried(pr
     assert project.row("openai/fake")["correct"] == "1"
 
 
+@pytest.mark.slow
 def test_failed_calls_fail_the_job_and_a_rerun_retries_only_those(project, provider):
     doomed = project.certificate()["variants"]["public-1"]["parameters"]["length"]
     provider.script = lambda r: Fault(500) if r.fills and doomed in r.turns[1][1] else solver(r)
@@ -93,6 +95,7 @@ def test_a_hopeless_entry_stops_at_once_with_its_remedy(project, provider):
     assert "dummy-openai-key" not in done.text + project.everything_written()
 
 
+@pytest.mark.slow
 def test_a_call_that_outlasts_the_limit_is_not_sent_twice(project, provider):
     provider.latency = 3
     settings = (FAKE, "runs=1", "variants=1", "steps=1")
@@ -144,6 +147,7 @@ def test_a_full_disk_loses_nothing_that_was_stored(project, provider):
     assert project.row("openai/fake")["correct"] == "20"
 
 
+@pytest.mark.slow
 def test_limits_hold_across_jobs_and_twin_entries_pay_once(project, provider):
     entries = {name: {"model": f"openai/{name[0]}"} for name in ("a", "a-twin", "b")}
     limits = {"openai": {"connections": 3, "requests_per_minute": 1200}}
@@ -158,6 +162,7 @@ def test_limits_hold_across_jobs_and_twin_entries_pay_once(project, provider):
     assert len(list(switches)) >= 2
 
 
+@pytest.mark.slow
 def test_the_rate_limit_spaces_calls_and_progress_is_shown(project, provider):
     project.configure(providers={"openai": {"requests_per_minute": 60}})
     done = project.make("models=openai/gpt-5", "runs=3")

@@ -3,6 +3,7 @@
 import base64
 import re
 
+import pytest
 from support.provider import physics
 
 PRECISION = (
@@ -104,6 +105,7 @@ def test_attachments_reach_a_model_that_takes_them_and_no_other(project, provide
     assert len(provider.requests) == 2
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_called_again(project, provider):
     project.add_pendulum("second")
     entries = {name: {"model": f"openai/{name}", "temperature": 0.5} for name in "ab"}

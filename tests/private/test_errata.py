@@ -6,6 +6,7 @@ import os
 import pty
 import subprocess
 
+import pytest
 from support.provider import physics, solver
 
 REFERENCE, CHECK = "problems/pendulum/reference.py", "problems/pendulum/check.py"
@@ -32,6 +33,7 @@ def test_small_edits_need_no_erratum_but_cannot_add_up(project):
     assert "certified gold of pendulum has changed" in project.make(ok=False).error
 
 
+@pytest.mark.slow
 def test_an_erratum_calls_again_only_where_a_prompt_quoted_the_gold(project, provider):
     project.configure(models=["openai/fake"], variants=1, runs=1)
     project.configure(protocols=["challenge", "self-carryover", "oracle-carryover"])

@@ -134,6 +134,7 @@ def test_a_slip_in_both_solvers_is_disputed_corrected_and_reversible(
     assert len(provider.requests) == calls
 
 
+@pytest.mark.slow
 def test_two_people_combine_their_replies_with_none_lost(project, provider, remote, tmp_path):
     project.assay("private", "init", *remote)
     project.configure(variants=1, runs=1)

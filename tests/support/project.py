@@ -88,7 +88,7 @@ class Project:
         plan = self.run(
             "snakemake", "-np", "--cores", "2", *(["--config", *config] if config else [])
         )
-        command = re.search(rf"^Shell command: (.*/{script} .*)", plan.text, re.MULTILINE)[1]
+        command = re.search(rf"^Shell command: (.*/{script}.*)", plan.text, re.MULTILINE)[1]
         return ["sh", "-c", f"exec {command}"]
 
     def configure(self, **settings):

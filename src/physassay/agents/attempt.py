@@ -16,6 +16,7 @@ from physassay.agents.view import View
 from physassay.agents.web import Proxy
 from physassay.errors import AssayError
 from physassay.models.caller import Caller
+from physassay.models.faults import quoted
 from physassay.models.prompting import Prompts
 from physassay.models.store import Record
 
@@ -118,13 +119,17 @@ class Attempt:
             await box.stop()
         result["refused"] = gateway.refused
         answered = any(task.collect(self.home)[0].values())
-        if result.get("status") in (126, 127) and not answered and not caller.store.steps(self.key):
-            raise AssayError(
-                f"config.yaml: entry {caller.name}: its command did not start "
-                f"({result['log'].strip()[-200:]}). List the program's folder under `mounts`."
-            )
         # An attempt that was cut off from its model says nothing about the model.
         if gateway.cut_off or (gateway.failure and not answered and not box.ended_by):
             caller.failures[gateway.failure or "the entry stopped"] += 1
             raise Unfinished
+        # Nor does a harness that never started. A command is free not to call its model.
+        preset = caller.entry.harness != "command"
+        idle = not (answered or box.ended_by or caller.store.steps(self.key))
+        if idle and (preset or result.get("status") in (126, 127)):
+            said = quoted(result.get("status"), " ".join(result["log"].split())[-300:])
+            raise AssayError(
+                f"config.yaml: entry {caller.name}: its harness ended with {said} before it called "
+                "the model. Check the entry, and list any files that it needs under `mounts`."
+            )
         return ""

@@ -151,46 +151,44 @@ class Gateway:
             address + path, json=body, headers=headers, params=query, allow_redirects=False
         ) as reply:
             if reply.status != 200:
-                text = provider.redactor.masked(await reply.text(errors="replace"))
-                if stop := provider.hopeless(reply.status, text):
-                    raise stop
-                transient = reply.status in (408, 409, 429) or reply.status >= 500
-                self.failure = quoted(reply.status, text[:200]) if transient else ""
-                wait = {k: v for k, v in reply.headers.items() if k.lower() == "retry-after"}
-                return web.Response(
-                    text=text, status=reply.status, headers=wait, content_type="application/json"
-                )
+                return await self._fault(reply, provider)
             response = web.StreamResponse(headers={"Content-Type": reply.content_type})
-            received, sent = bytearray(), 0
+            streamed, received, sent = reply.content_type == "text/event-stream", bytearray(), 0
             try:
                 async for chunk in reply.content.iter_any():
                     received += chunk
                     # A stream is passed on as it comes, up to the event that ends it: on that one
                     # the harness acts, and by then the call must be stored and counted.
-                    if reply.content_type == "text/event-stream" and not wire.may_end(
-                        received[sent:]
-                    ):
+                    if streamed and not wire.may_end(received[sent:]):
                         end = received.rfind(b"\n", sent) + 1
                         await _send(request, response, bytes(received[sent:end]))
                         sent = max(sent, end)
             finally:
-                whole = reply.content.at_eof()
                 text = provider.redactor.reply(received.decode(errors="replace"))
-                record = self._record(path, body, text, provider) | {
-                    "content_type": reply.content_type
-                }
+                record = self._record(path, body, text, provider)
+                record["content_type"] = reply.content_type
                 record["seconds"] = round(time.monotonic() - started, 3)
                 # Part of a reply was still billed, but must not be replayed.
-                self.caller.keep(
-                    key if whole else digest(key, time.time_ns(), length=32), record, body
-                )
+                name = key if reply.content.at_eof() else digest(key, time.time_ns(), length=32)
+                self.caller.keep(name, record, body)
         self.failure = ""
-        await _send(
-            request,
-            response,
-            provider.redactor.reply(received[sent:].decode(errors="replace")).encode(),
-        )
+        rest = provider.redactor.reply(received[sent:].decode(errors="replace"))
+        await _send(request, response, rest.encode())
         return response
+
+    async def _fault(self, reply: aiohttp.ClientResponse, provider: Any) -> web.Response:
+        """Pass the error on to the harness, unless it is one that stops the entry."""
+        status, text = reply.status, provider.redactor.masked(await reply.text(errors="replace"))
+        # Once the model has answered, a 403 or a 404 is one agent's doing, and stops no other.
+        proven = any(r["kind"] == "exchange" for r in self.caller.store.records.values())
+        if not (proven and status in (403, 404)) and (stop := provider.hopeless(status, text)):
+            raise stop
+        blameless = status in (408, 409, 429) or status >= 500 or not proven
+        self.failure = quoted(status, text[:200]) if blameless else ""
+        wait = {
+            name: value for name, value in reply.headers.items() if name.lower() == "retry-after"
+        }
+        return web.Response(text=text, status=status, headers=wait, content_type="application/json")
 
     def _record(self, path: str, body: dict[str, Any], text: str, provider: Any) -> Record:
         replies = [event for event in wire.events(text) if isinstance(event, dict)]

@@ -44,7 +44,7 @@ _RESERVED = ("n", "stream", "stream_options", "max_retries", "tools", "functions
 _CONNECTION_OPTIONS = ("api_version", "aws_region_name", "vertex_project", "vertex_location")
 _BROKEN_ENDINGS = ("error", "insufficient_system_resource")
 _POLICY_CODES = {"content_policy_violation", "content_filter", "invalid_prompt"}
-_NO_QUOTA = ("insufficient_quota", "exceeded your current quota, please check", "credit balance")
+_NO_QUOTA = ("insufficient_quota", "exceeded your current quota", "credit balance")
 _NO_KEY = ("api_key client option", "missing credentials", "api key not valid", "api_key_invalid")
 
 
@@ -269,7 +269,9 @@ class Provider:
 
     def _fault(self, error: Exception, text: str) -> Exception:
         status = getattr(error, "status_code", None) or 0
-        if stop := self.hopeless(status, str(error)):
+        if stop := self.hopeless(
+            status, f"{error} {getattr(error.__context__, 'code', None) or ''}"
+        ):
             return stop
         if status in (408, 409, 429) or status >= 500:
             return Transient(

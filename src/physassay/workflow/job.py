@@ -19,7 +19,7 @@ def reported(workspace: Workspace) -> Iterator[None]:
     try:
         yield
     except AssayError as error:
-        print(f"error: {error}", file=sys.stderr)
+        sys.stderr.write(f"error: {error}\n")  # one write, so that jobs do not share a line
         if isinstance(error, PrivateError):
             path = workspace.scratch / f"failure-{digest(str(error), length=8)}.txt"
             write_text(path, error.detail + "\n")
