@@ -51,7 +51,7 @@ def test_a_real_model_runs_the_whole_workflow(tmp_path):
     project.assay("init", ".")
     serve = ["llama-server", "-m", os.environ["PHYSASSAY_TEST_MODEL"], "--jinja", "-c", "4096"]
     serve += ["--host", "127.0.0.1", "--port", "{port}", "-t", "1", "-np", "1"]
-    entry = {"model": "openai/smol", "serve": serve, "max_tokens": 200, "temperature": 0}
+    entry = {"model": "openai/smol", "serve": serve, "max_tokens": 60, "temperature": 0}
     project.configure(entries={"smol": entry}, providers={"openai": {"connections": 1}})
     project.make("models=smol", "runs=1", "variants=1")
     row, attempts = project.row("smol"), project.table("attempts", entry="smol")
