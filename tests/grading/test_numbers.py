@@ -235,6 +235,8 @@ WRONG = [
         for reply in ("-\\boxed{5}", "2\\boxed{5}", "\\sqrt{\\boxed{5}}", "e^{\\boxed{5}}")
     ),
     ("3", "Final Answer: it diverges at d = 3"),
+    ("3", "Final Answer: diverges at d = 3"),
+    *(("1", f"Final Answer: 1 {rest}") for rest in ("kT", "in 3", "out of 3")),
     ("-2", "Final Answer: 5–7"),
 ]
 

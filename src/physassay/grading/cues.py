@@ -72,7 +72,8 @@ ATTACHED = re.compile(
     r"|[(,]? *(?:up to (?:a|an|the) |at (?:most|least)|(?:as )?(?:an? )?(?:upper|lower) bound))"
     r"| +(?:[b-zA-HJ-Z](?![a-zA-Z.'-])|[^\W\da-zA-Z]|[a-zA-Z]+\(|k_?B? ?T\b"
     r"|(?:hundred|thousand|[mb]illion|trillion|percent|times|squared|cubed|over|plus|minus|divided"
-    r"|multiplied|halves|thirds|quarters|[a-z]+ths(?<!lengths)(?<!paths)(?<!widths)|to the|root"
+    r"|multiplied|halves|thirds|quarters|[a-z]+ths(?<!lengths)(?<!paths)(?<!widths)|to the"
+    r"|root|out of|in \d+(?![\w-])(?! [a-z])"
     r"|log|ln|exp|sqrt|(?:sin|cos|tan|cot)h?|hbar|alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta"
     r"|theta|kappa|[lL]ambda|mu|nu|xi|rho|sigma|tau|phi|chi|psi|[oO]mega)\b)"
 )

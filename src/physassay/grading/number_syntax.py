@@ -23,7 +23,7 @@ PLAIN = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?)(?:[eE][-+]?[0-9]+)?")
 NAME = re.compile(
     r"[ \t$\x02*]*(?!\\[dtc]?frac\s*\{?[\d\\]|\\?(?:sqrt|ln|log|exp|zeta)\b|\\?pi\b ?[^=≈ ]|e\^)"
     r"(?:[^\W\d]|[\\|⟨<])(?:[^\s=≈≤≥≠,;:(){}\[\]\x03]|\([^()\n]{0,60}\)|\[[^\[\]\n]{0,40}\]"
-    r"|\{(?:[^{}\n]|\{[^{}\n]{0,40}\}){0,60}\}| (?!or\b|and\b|is\b|[a-z]{3,} ))"
+    r"|\{(?:[^{}\n]|\{[^{}\n]{0,40}\}){0,60}\}| (?!(?:or|and|is|at|as|if)\b|[a-z]{3,} ))"
     r"{0,50}+[=≈]"
 )
 _UNITS = (
@@ -31,7 +31,7 @@ _UNITS = (
     r"|\\Omega|Ω|erg|dB|a\.u\.|Ha|Ry|[Hh]artrees?|bohr|nats?|bits?|radians?|degrees?|deg|seconds?"
     r"|met(?:er|re)s?|joules?|kelvin|tesla|years?"
 )
-_UNIT = rf"(?:{_UNITS})(?![a-zA-Z_(])(?:\^\{{?-?\d\}}?)?"
+_UNIT = rf"(?!kT)(?:{_UNITS})(?![a-zA-Z_(])(?:\^\{{?-?\d\}}?)?"
 UNIT = re.compile(rf"(?:[ $\x03*]+|(?=°))(/?{_UNIT}(?:(?: */ *| *\\cdot *| +)(?:{_UNIT}|c\^2))*)")
 
 _SPACE = re.compile(r"[ \t$\x02\x03]*")
