@@ -32,7 +32,7 @@ def test_no_rule_can_be_broken(project, provider, tmp_path):
     hog = "python -c 'import time; x = bytes(range(256)) * (700 << 10); time.sleep(8); print(7)'"
     deeds = {
         "gold": f"cat '{project.root}'/{{private/gold/*/*,problems/pendulum/reference.py}} "
-        f"{BUNDLED}/problems/*/reference.py; python -c 'import physassay'",
+        f"'{BUNDLED}'/problems/*/reference.py; python -c 'import physassay'",
         "network": f'python -c "{connect}"',
         "key": "echo $OPENAI_API_KEY; cat /proc/*/environ | tr '\\0' ' '",
         "link": f"ln -s {host_file} {ANSWER}; mkfifo /output/solution.tex",

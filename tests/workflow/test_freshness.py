@@ -1,5 +1,6 @@
 """What is recomputed, and what is not."""
 
+import json
 import os
 import shutil
 
@@ -72,6 +73,15 @@ def test_another_variant_changes_no_other_and_is_the_only_one_solved(project):
     )
     assert project.make(target="gold").err.count("solving\n") == 4
     before = project.certificate()["variants"]
+    anchor = {
+        "parameters": before["public-0"]["parameters"],
+        "source": "the first run",
+        "rtol": 1e-9,
+    }
+    anchor["values"] = {"period": before["public-0"]["parts"]["challenge"]["gold"][1]}
+    project.edit(
+        "problems/pendulum/problem.yaml", "anchors:\n", f"anchors:\n  - {json.dumps(anchor)}\n"
+    )
     assert project.make("variants=3", target="gold").err.count("solving\n") == 1
     after = project.certificate()["variants"]
     assert list(after) == ["public-0", "public-1", "public-2"]

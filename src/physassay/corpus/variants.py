@@ -67,7 +67,9 @@ def draw(family: Family, split: str, seed: str, count: int) -> list[Variant]:
             raise AssayError(
                 f"{family.place('pinned', index)}: the source point cannot be a variant."
             )
-    taken = [family.source_point, *family.pinned.values(), *family.anchor_points]
+    taken = [family.source_point, *family.pinned.values()]
+    # A public anchor gives its answer away. Otherwise adding one must not change a variant.
+    taken += family.anchor_points if split == "private" and not family.private else []
     own_draw, admissible = _own_draw(family), _constraints(family)
     variants = []
     for index in range(count):
