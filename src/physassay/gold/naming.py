@@ -96,6 +96,7 @@ class GoldFiles:
         return digest(
             self._keys["variants"],
             [file_hash(path) if path.is_file() else None for path in files],
-            [problem.title, problem.attachments, repr(problem.parts)],
+            [problem.title, problem.attachments],
+            [[name, part.model_dump(mode="json")] for name, part in problem.parts.items()],
             code_version("corpus"),
         )
