@@ -260,6 +260,11 @@ RIGHT, WRONG = (f"def answer():\n    return {value}" for value in ("2*x", "3*x")
     [
         (f"Here is the template:\n{RIGHT}\nThis has the right dimensions.", "correct"),
         (f"<code>{RIGHT}</code>", "correct"),
+        ("c, w = 2, Symbol(\n    'x')\ndef answer():\n    return c*w", "correct"),
+        (
+            f"```python\n{WRONG}\n```\nThat holds if n is 3. Here:\n```python\n{RIGHT}\n```",
+            "correct",
+        ),
         ("> ```python\n> def answer():\n>     return 2*x\n> ```", "correct"),
         (f"```python\n{RIGHT}\n```\nUse it so:\n```python\nprint(answer())\n```", "correct"),
         (

@@ -17,6 +17,7 @@ _DEFINES = re.compile(r"^[ \t]*(?:def[ \t]+answer[ \t]*\(|answer[ \t]*=[ \t]*lam
 _PROSE = re.compile(
     r"(?!import |from |def |class |if |for |while |with )[*A-Za-z][\w*',]* [a-zA-Z].*|\*\*.*"
 )
+_ALTERNATIVE = re.compile(r"(?i)\A\W*(?:or|alternatively|otherwise)\b|\bor\W*(?:python\W*)?\Z")
 _DECLARATIONS = frozenset(
     {"symbols", "Symbol", "Function", "Dummy", "var", "IndexedBase", "Idx", "MatrixSymbol"}
     | {"Ket", "Bra", "Operator", "HermitianOperator"}
@@ -44,7 +45,7 @@ def qualified(reply: str) -> tuple[bool, str | None]:
     *earlier, last = (_block(text, m.start()) for m in list(_DEFINES.finditer(text))[-2:])
     withdrawn = bool(cues.WITHDRAWAL.search(text, last[1], last[1] + cues.WINDOW))
     between = text[earlier[0][1] : last[0]] if earlier else ""
-    hedged = len(between) < 400 and re.search(r"(?i)\b(?:or|alternatively|otherwise|if)\b", between)
+    hedged = len(between) < 400 and _ALTERNATIVE.search(between)
     rival = hedged and not cues.CORRECTION.search(between) and "final" not in between.lower()
     start, end = earlier[0] if rival else (0, 0)
     return withdrawn, _source(text, start, min(end, start + MAX_CODE)) if rival else None
@@ -68,8 +69,16 @@ def _source(text: str, start: int, end: int) -> str:
     lines = textwrap.dedent(text[start:end]).strip("\n").split("\n")
     # With no fence, prose may stand at the margin before and after the code.
     if start == 0:
-        lines = [line for line in lines if not _PROSE.fullmatch(line)]
+        lines = [line for line in lines if not _PROSE.fullmatch(line) or _is_python(line)]
     return "\n".join(lines) + "\n"
+
+
+def _is_python(line: str) -> bool:
+    """Whether a line is a statement, or the start of one that goes on."""
+    try:
+        return bool(parse(line))
+    except (SyntaxError, ValueError) as error:
+        return "never closed" in str(error) and " = " in line
 
 
 def _borrowed(before: str, source: str) -> str:
