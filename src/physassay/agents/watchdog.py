@@ -30,7 +30,10 @@ def tree(pid: int) -> list[psutil.Process]:
 
 def end(pid: int) -> None:
     """Kill a tree and wait for it. The kernel ends a PID namespace with its first process."""
-    processes = tree(pid)
+    _kill(tree(pid))
+
+
+def _kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
@@ -80,8 +83,8 @@ class Watchdog(threading.Thread):
             if sum(sizes.values()) <= self.limits.memory_mb << 20:
                 return
         self.events.append(f"used more than {self.limits.memory_mb} MB of memory")
-        with contextlib.suppress(psutil.Error):
-            max(sizes, key=sizes.__getitem__).kill()
+        # Waiting for it keeps the next poll from counting its memory and killing another.
+        _kill([max(sizes, key=sizes.__getitem__)])
 
     def overfull(self, processes: list[psutil.Process]) -> bool:
         counted = subprocess.run(["du", "-sk", "--", self.home], capture_output=True)
