@@ -31,7 +31,7 @@ def grade_file(path: Path, cores: int, limits: Limits) -> Iterator[Graded]:
     for number, line in enumerate(read_text(path, limit=None).split("\n"), 1):
         if line.strip():
             identity, case, error = _read(line)
-            key = "" if error else json.dumps(case, sort_keys=True)
+            key = "" if error else json.dumps(case)
             rows.append((number, identity, key, error))
             if key:
                 distinct[key] = NUMBER_WORK if case.get("kind", "number") == "number" else 1
@@ -55,6 +55,9 @@ class _Typed(float):
         return number
 
 
+_DECODER = json.JSONDecoder(parse_float=_Typed)
+
+
 def _as_typed(value: Any) -> Any:
     if isinstance(value, list):
         return "[" + ", ".join(map(_as_typed, value)) + "]"
@@ -65,7 +68,7 @@ def _read(line: str) -> tuple[Any, dict[str, Any], str]:
     if len(line) > MAX_LINE:
         return None, {}, f"the line is longer than {MAX_LINE} characters"
     try:
-        record = json.loads(line, parse_float=_Typed)
+        record = _DECODER.decode(line)
         if not isinstance(record, dict):
             return None, {}, "the line is not a JSON object"
         if missing := [key for key in ("id", "gold", "response") if key not in record]:

@@ -1,5 +1,6 @@
 """All that the grader needs to know about one question."""
 
+import functools
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, Union
@@ -58,7 +59,12 @@ def tolerance(value: Any) -> Tolerance:
     """Read a tolerance from a number, a string or nested lists of them, with no rounding."""
     if isinstance(value, list | tuple):
         return [tolerance(item) for item in value]
-    return _read(parse_number(str(value)))
+    return _from_text(str(value))
+
+
+@functools.lru_cache(256)  # a file of cases has few distinct tolerances
+def _from_text(text: str) -> Tolerance:
+    return _read(parse_number(text))
 
 
 def _read(tree: Tree) -> Tolerance:
