@@ -11,11 +11,13 @@ def test_format_1_opens_with_no_solver_run_and_no_call(tmp_path):
     project.assay("init", ".")
     shutil.rmtree(project / "problems")
     shutil.copytree(DATA / "format-1", tmp_path, dirs_exist_ok=True)
-    assert not SOLVER_RULES & set(project.make().rules)
+    assert not SOLVER_RULES & set(project.make("models=sample,builtin,outside").rules)
+    agents = [project.row(name) for name in ("builtin", "outside")]
+    assert [(row["correct"], row["input_tokens"]) for row in agents] == [("2", "400"), ("0", "200")]
     row = project.row("sample")
     figures = ("variants", "correct", "accepted_by_review", "input_tokens", "cost_usd")
     assert [row[name] for name in figures] == ["2", "2", "1", "400", "0.56"]
-    (flip,) = project.table("errata_flips")
+    (flip,) = project.table("errata_flips", entry="sample")
     assert (flip["variant"], flip["before"], flip["after"]) == ("public-0", "wrong", "correct")
     assert json.loads(project.assay("estimate", "--json").out)["spent_usd"] == 0.56
 
