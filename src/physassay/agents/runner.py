@@ -91,12 +91,10 @@ class Runner:
     async def _conduct(self, caller: Caller, backend: str, view: View, task: Task) -> list[Attempt]:
         from physassay.agents import attempt
 
-        record = None
-        if not caller.stopped and self.key(task) not in self.store.records:
+        key, record = self.key(task), None
+        if not caller.stopped and key not in self.store.records:
             try:
-                record = await attempt.Attempt(
-                    caller, self.prompts, backend, view, task, self.key(task)
-                ).run()
+                record = await attempt.Attempt(caller, self.prompts, backend, view, task, key).run()
             except AssayError as error:
                 caller.stop(error)
         return [
@@ -104,12 +102,13 @@ class Runner:
         ]
 
     def _rows(self, task: Task) -> list[dict[str, Any]]:
-        result, steps = self.store.records.get(self.key(task)), self.store.steps(self.key(task))
+        key = self.key(task)
+        result, steps = self.store.records.get(key), self.store.steps(key)
         paid = [step for step in steps if step["kind"] != "tool"]
         figures = accounting.usage(paid, self.entry.prices) | audit.counts(steps)
         extra: dict[str, Any] = {
             "track": task.track,
-            "requests": [self.key(task)] * bool(result or steps),
+            "requests": [key] * bool(result or steps),
         }
         if result:
             figures["seconds"] = result["elapsed"]

@@ -7,7 +7,7 @@ from physassay.corpus import asking
 from physassay.corpus.schema import SOLVERS
 from physassay.corpus.variants import Variant, point_id
 from physassay.errors import AssayError
-from physassay.files import read_record, shown, write_record
+from physassay.files import shown, write_record
 from physassay.gold import agreement, anchors, errata, independence, ledger, stages
 from physassay.gold.guesses import guesses
 from physassay.gold.naming import GoldFiles
@@ -25,10 +25,6 @@ def certify(files: GoldFiles) -> None:
         certificate = draft(files, grader)
         errata.settle(files, certificate, grader)
     write_record(files.path("certificate"), "certificate", certificate)
-
-
-def read(files: GoldFiles) -> Any:
-    return read_record(files.path("certificate"), "certificate")
 
 
 def draft(files: GoldFiles, grader: Grader) -> dict[str, Any]:

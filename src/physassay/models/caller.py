@@ -194,8 +194,7 @@ class Caller(contextlib.ExitStack):
         if bounded and (spent := self._spending.total()) >= (budget or 0):
             raise EntryStopped(
                 f"config.yaml: budget_usd is {budget:g}, and this workspace has spent "
-                f"${spent:.2f}, "
-                f"so {self.name} has stopped. Raise budget_usd to go on."
+                f"${spent:.2f}, so {self.name} has stopped. Raise budget_usd to go on."
             )
         if cap and self._tokens >= cap:
             raise EntryStopped(
