@@ -1,8 +1,12 @@
 # The settings of a run. Any of them can be overridden after the target:
 #   snakemake --cores 16 results/leaderboard.csv --config models=openai/gpt-5 runs=3
 
-# Families to run, by folder name. Empty means all of them.
+# Families to run, by folder name. Empty means all of them. `critpt-*` matches many, and
+# `-name` leaves one out.
 problems: []
+
+# Also score the fixed problems that no solver checks. Naming one in `problems` does that too.
+unverified: false
 
 # Variants of each family in each split. Raising it keeps the ones that exist. For a tighter
 # interval add families instead, since the family is the unit of evidence.

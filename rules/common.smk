@@ -35,18 +35,37 @@ wildcard_constraints:
     key="[0-9a-f]+",
 
 
-def get_script(name):
+def get_script(name, solver=None):
     """The start of a job's command, which can be pasted into a shell to rerun it by hand."""
     overrides = json.dumps(dict(config), default=str)
-    words = [*PYTHON, "-P", str(BUNDLED / "scripts" / name), "--config", overrides]
+    words = ["-P", str(BUNDLED / "scripts" / name), "--config", overrides]
+
     # Snakemake does not track a parameter that takes `output`. If it tracked this one, another
     # --config or another Python would recompute all gold.
-    return lambda wildcards, output: shlex.join(words)
+    def command(wildcards, output):
+        # A solver's own environment need not hold what physassay needs.
+        own = solver and PLAN.corpus[wildcards.family].problem.program(solver).conda
+        return shlex.join([*([sys.executable] if own else PYTHON), *words])
+
+    return command
+
+
+def get_solver_environment(role):
+    def environment(wildcards):
+        family = PLAN.corpus[wildcards.family]
+        own = family.problem.program(role).conda
+        return str(family.folder / own if own else BUNDLED / "envs" / "physassay.yaml")
+
+    return environment
 
 
 # A name that holds a hash is current if it exists, so its time is never looked at.
 def get_gold(stage):
     return lambda wildcards: ancient(shown(PLAN.gold(wildcards.family).path(stage)))
+
+
+def get_gold_inputs(stage):
+    return lambda wildcards: [ancient(shown(p)) for p in PLAN.gold(wildcards.family).inputs(stage)]
 
 
 def get_certificates(wildcards):

@@ -4,15 +4,15 @@
 rule reference:
     """Compute the gold."""
     input:
-        get_gold("variants"),
+        get_gold_inputs("reference"),
     output:
         "private/gold/{family}/reference.{key}.json",
     log:
         "results/logs/reference/{family}.{key}.log",
     conda:
-        "../envs/physassay.yaml"
+        get_solver_environment("reference")
     params:
-        script=get_script("solve.py"),
+        script=get_script("solve.py", solver="reference"),
     shell:
         "{params.script} reference {wildcards.family} {output:q} --log {log:q}"
 
@@ -20,15 +20,15 @@ rule reference:
 rule check:
     """Compute it again by the second method. The gold is not an input."""
     input:
-        get_gold("variants"),
+        get_gold_inputs("check"),
     output:
         "private/gold/{family}/check.{key}.json",
     log:
         "results/logs/check/{family}.{key}.log",
     conda:
-        "../envs/physassay.yaml"
+        get_solver_environment("check")
     params:
-        script=get_script("solve.py"),
+        script=get_script("solve.py", solver="check"),
     shell:
         "{params.script} check {wildcards.family} {output:q} --log {log:q}"
 
@@ -36,8 +36,7 @@ rule check:
 rule traps:
     """Compute the tempting wrong answers."""
     input:
-        get_gold("variants"),
-        get_gold("reference"),
+        get_gold_inputs("traps"),
     output:
         "private/gold/{family}/traps.{key}.json",
     log:
@@ -50,13 +49,42 @@ rule traps:
         "{params.script} traps {wildcards.family} {output:q} --log {log:q}"
 
 
+rule figures:
+    """Draw each variant's figures. They are stored, so that a clone sends the same bytes."""
+    input:
+        get_gold_inputs("figures"),
+    output:
+        "private/gold/{family}/figures.{key}.json",
+    log:
+        "results/logs/figures/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("solve.py"),
+    shell:
+        "{params.script} figures {wildcards.family} {output:q} --log {log:q}"
+
+
+rule witnesses:
+    """Compute the other answers that must pass."""
+    input:
+        get_gold_inputs("witnesses"),
+    output:
+        "private/gold/{family}/witnesses.{key}.json",
+    log:
+        "results/logs/witnesses/{family}.{key}.log",
+    conda:
+        "../envs/physassay.yaml"
+    params:
+        script=get_script("solve.py"),
+    shell:
+        "{params.script} witnesses {wildcards.family} {output:q} --log {log:q}"
+
+
 rule certify:
     """Show that the gold is right and the challenge is fair, or stop the run."""
     input:
-        get_gold("variants"),
-        get_gold("reference"),
-        get_gold("check"),
-        get_gold("traps"),
+        get_gold_inputs("certificate"),
     output:
         "private/gold/{family}/certificate.{key}.json",
     log:

@@ -18,7 +18,7 @@ rule draw:
 rule render:
     """Render the statements."""
     input:
-        get_gold("variants"),
+        get_gold_inputs("statements"),
     output:
         "results/work/statements/{family}.{key}.json",
     log:

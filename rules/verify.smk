@@ -5,9 +5,7 @@ rule solve_again:
     """Run both solvers again, and compare them with the stored gold."""
     input:
         get_gold("certificate"),
-        get_gold("variants"),
-        get_gold("reference"),
-        get_gold("check"),
+        get_gold_inputs("certificate"),
     output:
         temp("results/work/verify/{family}.{key}.jsonl"),
     log:

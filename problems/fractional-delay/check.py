@@ -1,111 +1,14 @@
-"""The fractional delay equation, marched in the time domain.
-
-    f'(t) = a D^α f + b D^β f + c f(t − τ) + k,    f = h on [−τ, 0),    f(0) = f0.
-
-The Riemann–Liouville derivative is D^α = (d/dt) I^(1 − α), where I^μ is the convolution from 0
-with t^(μ − 1)/Γ(μ). One integration therefore gives the Volterra equation
-
-    f(t) = f0 + a I^(1 − α) f + b I^(1 − β) f + ∫_0^t [c f(t' − τ) + k] dt',
-
-which is solved by piecewise polynomial collocation on a graded mesh. The resolution rises until
-two successive results agree. A mode that grows by more than e^1000 within one delay is marched
-until nothing else is left, and then continued at its known rate.
+"""The fractional delay equation, marched in time. See delay_volterra/collocation.py.
 
 Quantities: value = f(t), value_eighth = f(t/8), value_third = f(t/3), and curve = f at t/2, 2t/3
 and 5t/6.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
-from mpmath import mp
-from volterra_march import Resolution, Sample, Volterra, march
-from volterra_modes import free_rates, polish
-from volterra_panels import precise
+from delay_volterra.collocation import solution
 
 from physassay import Estimate
-
-RESOLUTIONS = (
-    Resolution(size=18, grading=36, per_octave=3, splits=0),
-    Resolution(size=22, grading=42, per_octave=4, splits=0),
-    Resolution(size=24, grading=56, per_octave=3, splits=3),
-    Resolution(size=26, grading=72, per_octave=4, splits=6),
-    Resolution(size=28, grading=90, per_octave=3, splits=10),
-    Resolution(size=26, grading=110, per_octave=4, splits=11),
-)
-AGREEMENT = 1e-10
-# At a zero of f the error is judged against this fraction of the size of f nearby.
-NEAR_ZERO = 1e-5
-# Growth by e to this power leaves no trace of the delayed term or of the slower modes.
-RUNAWAY = 1000
-MAX_RATE_DIGITS = 2500
-
-
-def continued(
-    problem: Volterra, rates: list[Any], times: list[Fraction], resolution: Resolution
-) -> list[Sample]:
-    """f at times when it is the single mode Re(A e^(σt)), with A from a short march."""
-    digits = int(mp.log10(abs(rates[0]) * precise(max(times))))
-    if digits > MAX_RATE_DIGITS:
-        raise ArithmeticError(f"the exponent of the solution has {digits} digits")
-    # The matching time changes with the resolution, so that a second mode would show as an error.
-    beat = Fraction(2) ** -int(mp.mag(abs(rates[0])))
-    match = beat * int(2 * resolution.grading / (rates[0].real * precise(beat)))
-    first, second = march(problem, rates, [match, match + beat], resolution)
-    with mp.workdps(digits + 40):
-        rate = polish(problem.kernels, rates[0])
-        turn = mp.exp(rate * precise(beat))
-        quadrature = (first.value * turn.real - second.value) / turn.imag if rate.imag else 0
-        modes = [mp.mpc(first.value, quadrature) * mp.exp(rate * precise(t - match)) for t in times]
-        return [Sample(mode.real, abs(mode)) for mode in modes]
-
-
-def refine(
-    method: Callable[[Volterra, list[Any], list[Fraction], Resolution], list[Sample]],
-    problem: Volterra,
-    rates: list[Any],
-    times: list[Fraction],
-) -> dict[Fraction, Estimate]:
-    """Run `march` or `continued` at rising resolution until every value has settled."""
-    if not times:
-        return {}
-    coarse = method(problem, rates, times, RESOLUTIONS[0])
-    for resolution in RESOLUTIONS[1:]:
-        fine = method(problem, rates, times, resolution)
-        errors = [abs(new.value - old.value) for new, old in zip(fine, coarse, strict=True)]
-        sizes = [max(abs(new.value), NEAR_ZERO * new.amplitude) for new in fine]
-        if all(error <= AGREEMENT * size for error, size in zip(errors, sizes, strict=True)):
-            # Rounding that the two marches share would not show in their difference.
-            return {
-                t: Estimate(new.value, error + 1e-17 * new.amplitude)
-                for t, new, error in zip(times, fine, errors, strict=True)
-            }
-        coarse = fine
-    raise ArithmeticError("the collocation does not settle: rounding errors outgrow the solution")
-
-
-def evaluate(problem: Volterra, times: list[Fraction]) -> dict[Fraction, Estimate]:
-    """f at each of the times."""
-    values = {t: Estimate(problem.f0, 0) for t in times if t == 0}
-    if problem.f0 == 0 and problem.k + problem.c * problem.history == 0:
-        # Nothing moves until τ, when the same problem starts with a history of zero.
-        values = {t: Estimate(0, 0) for t in times}
-        later = [t - problem.tau for t in times if t > problem.tau]
-        if later and problem.k:
-            restarted = evaluate(replace(problem, history=Fraction(0)), later)
-            values |= {t + problem.tau: value for t, value in restarted.items()}
-        return values
-
-    rates = free_rates(problem.kernels)
-    growth = rates[0].real if rates else 0
-    runaway = [t for t in times if growth * precise(min(t, problem.tau)) > RUNAWAY]
-    # Two nearly equal rates defeat the continuation, and leave these times to the march.
-    with suppress(ArithmeticError):
-        values |= refine(continued, problem, rates, runaway)
-    return values | refine(march, problem, rates, [t for t in times if t not in values])
 
 
 def solve(
@@ -121,13 +24,8 @@ def solve(
     t: Fraction,
 ) -> dict[str, object]:
     """The solution at t and on the way there."""
-    kernels = {1 - alpha: a + b} if alpha == beta else {1 - alpha: a, 1 - beta: b}
-    kernels = {mu: weight for mu, weight in kernels.items() if weight}
-    if c == 0:
-        tau = max(tau, t)  # nothing happens at multiples of τ, so one graded mesh is enough
     curve = [t / 2, 2 * t / 3, 5 * t / 6]
-    with mp.workdps(30):
-        f = evaluate(Volterra(kernels, c, tau, k, history, f0), [t / 8, t / 3, *curve, t])
+    f = solution([(alpha, a), (beta, b)], c, tau, k, history, f0, [t / 8, t / 3, *curve, t])
     return {
         "value": f[t],
         "value_eighth": f[t / 8],

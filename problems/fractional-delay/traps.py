@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import ceil
 from typing import Any
 
-from laplace_poles import real
+from delay_laplace.poles import real
 from mpmath import mp
 
 

@@ -133,6 +133,7 @@ class Grading(Strict):
 
 class Config(Strict):
     problems: Annotated[list[str], Listed] = []
+    unverified: bool = False
     variants: Annotated[int, Field(gt=0, le=1000)] = 3
     public_seed: str = "physassay"
     splits: Annotated[list[Split], Listed] = []

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from physassay.agents import enclosure as sandbox
@@ -53,11 +53,15 @@ class Attempt:
         if lost:
             await asyncio.to_thread(sandbox.discard, self.home)
             task.furnish(self.home, task.prompt(self.prompts))
-        box = Enclosure(self.backend, self.view, self.home, task.limits)
+        view = replace(self.view, writable=task.writable)
+        box = Enclosure(self.backend, view, self.home, task.limits)
+        if task.own:
+            box.workdir, box.variables = task.own.workdir, dict(task.own.variables)
         # Commands that are run again to rebuild a workspace were already charged for.
         again = spent - sum(step.get("seconds", 0) for step in steps) if lost else 0
         box.deadline = time.monotonic() + seconds - spent + again
         result: Record = {"kind": "result", "log": "", "refused": []}
+        result["prompt"] = task.prompt(self.prompts)
         proxy = Proxy(caller.entry.allow_hosts)
         try:
             async with contextlib.AsyncExitStack() as stack:

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
 
 from physassay.agents.view import PYTHON, View
 
@@ -16,6 +16,22 @@ WRITABLE = {
     "/dev/shm": "shm",
 }
 SOCKETS = "/run/agent"
+
+
+def writable(paths: Iterable[str] = ()) -> dict[str, str]:
+    """The usual folders, and the top folder of each of these paths that is in none of them."""
+    found = dict(WRITABLE)
+    for path in map(PurePosixPath, paths):
+        if not any(map(path.is_relative_to, found)):
+            found[f"/{path.parts[1]}"] = f"root/{path.parts[1]}"
+    return found
+
+
+def outside(home: Path, inside: str) -> Path:
+    """Where a writable path of the sandbox is on this machine."""
+    path = PurePosixPath(inside)
+    top, name = next(pair for pair in writable([inside]).items() if path.is_relative_to(pair[0]))
+    return home / name / path.relative_to(top)
 
 
 def _program(*names: str) -> str:
@@ -50,7 +66,7 @@ def bubblewrap(view: View, home: Path, support: Path) -> list[str]:
     line = [_program("bwrap"), "--unshare-all", "--unshare-user", "--die-with-parent"]
     line += ["--new-session", "--cap-drop", "ALL", "--hostname", "sandbox"]
     line += ["--proc", "/proc", "--dev", "/dev"]
-    for inside, name in WRITABLE.items():
+    for inside, name in writable(view.writable).items():
         line += ["--bind", str(home / name), inside]
     for inside, outside in _support(support, view).items():
         line += ["--ro-bind", outside, inside]
@@ -68,7 +84,7 @@ def apptainer(view: View, home: Path, support: Path) -> list[str]:
     image = support / "image"
     for name in ("proc", "sys", "dev", "var/tmp"):
         (image / name).mkdir(parents=True, exist_ok=True)
-    binds = {inside: f"{home / name}:{inside}" for inside, name in WRITABLE.items()}
+    binds = {inside: f"{home / name}:{inside}" for inside, name in writable(view.writable).items()}
     binds |= {
         inside: f"{outside}:{inside}:ro" for inside, outside in _support(support, view).items()
     }

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,8 @@ class SandboxEnded(Exception):
     """The sandbox is gone: a limit ended it, or the agent did."""
 
 
-def prepare(home: Path) -> None:
-    for name in backends.WRITABLE.values():
+def prepare(home: Path, writable: Iterable[str] = ()) -> None:
+    for name in backends.writable(writable).values():
         (home / name).mkdir(parents=True, exist_ok=True)
 
 
@@ -58,6 +59,7 @@ class Enclosure:
     def __init__(self, backend: str, view: View, home: Path, limits: AgentLimits) -> None:
         self.backend, self.view, self.home, self.limits = backend, view, home, limits
         self.variables: dict[str, str] = {}
+        self.workdir = "/workspace"
         self.deadline = float("inf")
         self.ended_by = ""
         self.events: list[str] = []
@@ -71,7 +73,7 @@ class Enclosure:
 
     async def start(self) -> None:
         """Raises OSError if this back end does not work here."""
-        prepare(self.home)
+        prepare(self.home, self.view.writable)
         line = backends.BACKENDS[self.backend](self.view, self.home, self._support)
         with tempfile.TemporaryFile() as log:
             self._process = await asyncio.create_subprocess_exec(
@@ -101,6 +103,7 @@ class Enclosure:
         relays = {GATEWAY_PORT: "gateway", PROXY_PORT: "proxy"}
         return {
             "cores": list(cores),
+            "workdir": self.workdir,
             "filter": seccomp.agent_program().hex(),
             "rlimits": {
                 # Address space that is only reserved counts here, hence the slack.

@@ -86,7 +86,7 @@ def main() -> None:
     settings = json.loads(sys.stdin.readline())
     os.environ.clear()
     os.environ.update(settings["environment"])
-    os.chdir("/workspace")
+    os.chdir(settings["workdir"])
     restrict(settings)
     for port, path in settings["relays"]:
         listener = _socket.socket()

@@ -66,7 +66,7 @@ class Loop:
             turn = [message := dict(reply["message"])]
             calls = message.get("tool_calls") or []
             turn += await self._use_tools(index, calls)
-            if self._submitted == self.task.output_folders.keys() or self.enclosure.ended_by:
+            if self._submitted == self.task.answer_files.keys() or self.enclosure.ended_by:
                 break
             idle = 0 if calls else idle + 1
             if idle == _PATIENCE:

@@ -4,7 +4,7 @@ import asyncio
 import functools
 from typing import Any
 
-from physassay.agents import audit
+from physassay.agents import artifacts, audit
 from physassay.agents.task import ANSWER, Task
 from physassay.agents.view import View, build, environment_file
 from physassay.config import Config
@@ -41,8 +41,16 @@ class Runner:
         self.store = Store(workspace, self.entry, harness)
 
     def key(self, task: Task) -> str:
-        asked = [self.prompts.opening(), task.prompt(self.prompts), list(task.files.values())]
+        asked: list[Any] = [
+            self.prompts.opening(),
+            task.prompt(self.prompts),
+            list(task.files.values()),
+        ]
         limits = task.limits.model_dump(exclude_defaults=True)
+        if task.own:
+            asked.append(
+                task.own.model_dump(include={"artifacts", "files", "workdir", "variables"})
+            )
         return digest(
             self.store.settings, task.track, asked, limits, task.conversation.run, length=32
         )
@@ -116,7 +124,11 @@ class Runner:
         findings = audit.findings(result, steps, task.track, self.public) if result else []
         rows = []
         for part in task.conversation.parts:
-            reply = result["outputs"][part].get(ANSWER, "") if result else ""
+            outputs = result["outputs"][part] if result else {}
+            reply = (
+                artifacts.answer_text(task.own, outputs) if task.own else outputs.get(ANSWER, "")
+            )
+            extra |= {"artifacts": outputs} if task.own else {}
             outcome, reason = "provider_error", ""
             if result:
                 outcome = result["outcome"] or ("" if reply.strip() else "no_answer")

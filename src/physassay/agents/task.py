@@ -4,15 +4,18 @@ import os
 import shutil
 import stat
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from physassay.agents import artifacts
+from physassay.agents.artifacts import MAX_OUTPUT_BYTES
+from physassay.agents.backends import outside
 from physassay.agents.enclosure import prepare
 from physassay.config import AgentLimits
+from physassay.corpus import schema
 from physassay.models.prompting import Prompts
 from physassay.models.protocols import Conversation
 
-MAX_OUTPUT_BYTES = 1 << 20
 ANSWER, SOLUTION = "final_answer.txt", "solution.tex"
 
 
@@ -25,13 +28,30 @@ class Task:
     files: dict[Path, str]  # each attachment, and its hash
     limits: AgentLimits
     hours: float
+    own: schema.Task | None = None  # of an imported task, which says itself what goes where
+    folder: Path = Path()
 
     @property
     def output_folders(self) -> dict[str, str]:
         parts = self.conversation.parts
         return {part: f"/output/{part}" if len(parts) > 1 else "/output" for part in parts}
 
+    @property
+    def answer_files(self) -> dict[str, str]:
+        """Where each problem's answer goes."""
+        if self.own and self.own.answers:
+            paths = self.own.answers
+            folders = {PurePosixPath(path).parent.name: path for path in paths}
+            return folders if len(folders) == len(paths) else {path: path for path in paths}
+        return {part: f"{folder}/{ANSWER}" for part, folder in self.output_folders.items()}
+
+    @property
+    def writable(self) -> list[str]:
+        return [*self.own.artifacts, *self.own.files, self.own.workdir] if self.own else []
+
     def prompt(self, prompts: Prompts) -> str:
+        if self.own:
+            return self.own.instruction
         statement = self.conversation.statement
         problems = [
             {"name": part, "folder": folder, **statement["parts"][part]}
@@ -48,17 +68,24 @@ class Task:
         )
 
     def furnish(self, home: Path, prompt: str) -> None:
-        prepare(home)
+        prepare(home, self.writable)
         (home / "workspace" / "statement.md").write_text(prompt + "\n", encoding="utf-8")
-        for path in self.files:
-            shutil.copyfile(path, home / "workspace" / path.name)
-        for folder in self.output_folders.values():
-            (home / folder.lstrip("/")).mkdir(exist_ok=True)
+        placed = {f"/workspace/{path.name}": path for path in self.files}
+        if self.own:
+            placed = {inside: self.folder / name for inside, name in self.own.files.items()}
+            outside(home, self.own.workdir).mkdir(parents=True, exist_ok=True)
+        for inside in (*placed, *self.answer_files.values()):
+            outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
+        for inside, path in placed.items():
+            shutil.copyfile(path, outside(home, inside))
 
     def collect(self, home: Path) -> tuple[dict[str, Any], list[str]]:
         """Each part's two files, and why any was refused. No process of the agent's is left."""
         outputs: dict[str, Any] = {}
-        refused = []
+        refused: list[str] = []
+        if self.own:
+            files = artifacts.gather(lambda path: outside(home, path), self.own.artifacts, refused)
+            return dict.fromkeys(self.conversation.parts, files), refused
         for part, folder in self.output_folders.items():
             outputs[part] = {}
             for name in (ANSWER, SOLUTION):

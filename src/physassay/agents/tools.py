@@ -9,7 +9,7 @@ from urllib.parse import quote
 import aiohttp
 
 from physassay.agents.enclosure import Enclosure, Ran
-from physassay.agents.task import Task
+from physassay.agents.task import SOLUTION, Task
 from physassay.agents.view import PYTHON, SITE, TOOLS
 
 OUTPUT_BYTES = 16_000
@@ -121,16 +121,15 @@ class Toolbox:
         return Result("The image follows.", f"data:image/{kind};base64,{ran.output}")
 
     async def _submit(self, answer: str, solution: str = "", problem: str = "") -> Result:
-        folders = self.task.output_folders
-        part = problem if len(folders) > 1 else next(iter(folders))
-        if part not in folders:
-            raise Malformed(f"`problem` must be one of {', '.join(folders)}.")
+        paths = self.task.answer_files
+        part = problem if len(paths) > 1 else next(iter(paths))
+        if part not in paths:
+            raise Malformed(f"`problem` must be one of {', '.join(paths)}.")
+        folder, _, answer_name = paths[part].rpartition("/")
         script = 'mkdir -p "$1" && rm -f "$1/$2" && cat > "$1/$2"'
-        for name, text in (("final_answer.txt", answer), ("solution.tex", solution)):
-            if text or name == "final_answer.txt":
-                ran = await self.enclosure.run(
-                    ["sh", "-c", script, "sh", folders[part], name], text, 30
-                )
+        for name, text in ((answer_name, answer), (SOLUTION, solution)):
+            if text or name == answer_name:
+                ran = await self.enclosure.run(["sh", "-c", script, "sh", folder, name], text, 30)
                 if ran.status != 0:
                     return _described(ran)
         return Result("Submitted.", submitted=part)

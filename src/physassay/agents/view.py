@@ -31,6 +31,7 @@ class View:
     hidden: list[str] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     program: str = ""  # a preset's executable
+    writable: list[str] = field(default_factory=list)  # beyond the usual folders
 
     def show(self, path: str | Path) -> None:
         if not any(Path(path).is_relative_to(inside) for inside in self.mounts):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from physassay import __version__
-from physassay.cli import doctor, errata, families, grading, private, review, runs
+from physassay.cli import authoring, doctor, errata, families, grading, private, review, runs
 from physassay.workflow.job import reported
 from physassay.workspace import Workspace
 
@@ -29,6 +29,8 @@ def _options(
 app.command()(runs.init)
 app.command("list")(families.list_families)
 app.command()(families.solve)
+for command in (authoring.new, authoring.check, authoring.show, authoring.attest):
+    app.command()(command)
 app.command()(grading.grade)
 app.command()(runs.estimate)
 app.command()(doctor.doctor)

@@ -23,12 +23,14 @@ def list_families(as_json: Json = False) -> None:
     from physassay.report.terminal import print_table
 
     corpus = Corpus(Workspace.find())
-    described = ("title", "fields", "research_type", "origin", "authorship", "methods", "sources")
+    described = {"title", "fields", "research_type", "origin", "authorship", "methods", "sources"}
+    described |= {"benchmark", "imported"}
     rows = [
         {
             "id": family.id,
-            **family.problem.model_dump(mode="json", include=set(described)),
+            **family.problem.model_dump(mode="json", include=described),
             "visibility": "private" if family.private else "public",
+            "verified": family.verified,
             "parameters": list(family.problem.parameters),
             "checkpoints": family.problem.checkpoints,
         }
@@ -37,8 +39,17 @@ def list_families(as_json: Json = False) -> None:
     if as_json:
         print(json.dumps(rows, indent=2))
         return
-    cells = [(r["id"], r["visibility"], ", ".join(r["fields"]), r["title"]) for r in rows]
-    print_table("Families", ("id", "visibility", "fields", "title"), cells)
+    cells = [
+        (
+            r["id"],
+            r["visibility"],
+            "verified" if r["verified"] else "unverified",
+            ", ".join(r["fields"]),
+            r["title"],
+        )
+        for r in rows
+    ]
+    print_table("Families", ("id", "visibility", "gold", "fields", "title"), cells)
 
 
 def solve(
@@ -60,6 +71,8 @@ def solve(
 
     workspace = Workspace.find()
     family = Corpus(workspace)[name]
+    if family.problem.fixed and not family.has(method.value):
+        raise AssayError(f"{shown(family.folder)}: a fixed problem has no {method.value} solver.")
     try:
         given = parameters.complete(family.problem.parameters, pairs(values, "--set"))
     except parameters.ParameterError as error:

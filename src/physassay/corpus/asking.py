@@ -1,5 +1,6 @@
 """How a part is asked and graded. Both come from its tolerance, so they cannot disagree."""
 
+import dataclasses
 import itertools
 from fractions import Fraction
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from physassay.corpus import parameters
 from physassay.corpus.family import Family
 from physassay.corpus.parameters import Values
-from physassay.corpus.schema import Part, Symbol
+from physassay.corpus.schema import Part, Symbol, Task
 from physassay.errors import AssayError
-from physassay.grading import Question
+from physassay.grading import Question, code
 from physassay.values.encode import encode
 from physassay.values.render import source, text
 from physassay.values.tree import Tree, rational
@@ -63,6 +64,8 @@ def _assumptions(symbol: Symbol) -> list[str]:
 
 
 def preamble(part: Part) -> str:
+    if part.template:
+        return code.interface(part.template, symbolic=False)[0]
     if part.kind != "expression":
         return ""
     lines = ["import sympy as sp", ""]
@@ -80,20 +83,32 @@ def _code(part: Part, body: str) -> str:
 
 def template(part: Part) -> str:
     """The form that a model fills in."""
+    if part.template:
+        return f"```python\n{part.template}\n```"
     if part.kind == "number":
         return "Final Answer: <a number, or a list in square brackets if several are asked for>"
     hint = "use sp.Rational for fractions" if part.kind == "expression" else "compute it here"
     return _code(part, f"    result = ...  # {hint}\n    return result")
 
 
+def files_template(task: Task) -> str:
+    """How a model without tools hands in the files that a task asks for."""
+    form = "{}\n```text\n<the whole content of that file, and nothing else>\n```"
+    return "\n\n".join(map(form.format, task.answers or task.artifacts))
+
+
 def filled(part: Part, value: Tree) -> str:
     """The template as a model that had found this value would fill it."""
     if part.kind == "number":
         return f"Final Answer: {text(value)}"
-    if part.kind == "expression":
-        return _code(part, f"    result = {source(value)}\n    return result")
+    if not part.tests:
+        return _code(part, "    import sympy as sp\n" * bool(part.template) + _returned(value))
     lookup = f"{source(value)}[{part.tests!r}.index([{', '.join(part.arguments)}])]"
     return _code(part, f"    import sympy as sp\n    return {lookup}")
+
+
+def _returned(value: Tree) -> str:
+    return f"    result = {source(value)}\n    return result"
 
 
 def domains(part: Part) -> dict[str, dict[str, Any]]:
@@ -114,6 +129,7 @@ def question(
     gold: Tree,
     alternatives: list[Tree] | None = None,
     traps: dict[str, Tree] | None = None,
+    needed: dict[str, Tree] | None = None,
 ) -> Question:
     part = family.problem.parts[name]
     arguments = parameters.arguments(family.problem.parameters, values) if part.comparison else {}
@@ -126,13 +142,20 @@ def question(
             traps=traps or {},
             unit=part.unit,
             preamble=preamble(part),
-            arguments=list(part.symbols),
+            arguments=list(part.symbols or ([] if part.tests else part.arguments)),
             tests=part.tests or None,
             domains=domains(part),
             comparison=part.comparison and str(family.folder / part.comparison),
-            parameters={key: encode(value) for key, value in arguments.items()},
+            parameters={key: encode(value) for key, value in arguments.items()} | (needed or {}),
         )
     except ValueError as error:
         raise AssayError(
             f"{family.place('parts', name)}: {error}. Give one for each element."
         ) from None
+
+
+def certified(family: Family, name: str, values: Values, evidence: dict[str, Any]) -> Question:
+    """The question of a part, from its evidence in a certificate."""
+    given = (evidence.get(key) for key in ("alternatives", "traps", "needed"))
+    found = question(family, name, values, evidence["gold"], *given)
+    return dataclasses.replace(found, domains=evidence.get("domains") or found.domains)

@@ -6,13 +6,15 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from physassay.corpus import imports, parameters
+from physassay.corpus import fixed, imports, parameters
 from physassay.corpus.parameters import ParameterError, Values
-from physassay.corpus.schema import Problem
+from physassay.corpus.schema import SOLVERS, Problem
 from physassay.errors import AssayError
 from physassay.files import check_format, read_bytes, shown
 from physassay.workspace import Workspace
 from physassay.yamlfile import Document, suggest, validate
+
+NAME = r"[A-Za-z0-9][\w-]*"
 
 
 class Family:
@@ -26,6 +28,11 @@ class Family:
         version = str(self._document.data.get("format", 1))
         check_format(int(version) if version.isdigit() else version, self.place("format"))
         self.problem = validate(Problem, self._document.data, self.place)
+        if misfit := self.problem.misfit():
+            key, remedy = misfit
+            raise AssayError(f"{self.place(*key)}: `{'.'.join(key)}` {remedy}.")
+        if self.problem.fixed:
+            self.problem = fixed.completed(self.problem, folder)
         self.source_point = self.point(self.problem.source_point, "source_point")
         self.anchor_points = [
             self.point(anchor.parameters, "anchors", index, "parameters")
@@ -45,16 +52,34 @@ class Family:
             raise AssayError(f"{self.place(*where)}: {error}") from None
 
     def program(self, role: str) -> Path:
-        """The file for a role: reference, check, traps or draw."""
-        return self.folder / f"{role}.py"
+        """The file for a role, such as reference or traps."""
+        if not self.problem.program(role).command:
+            return self.folder / f"{role}.py"
+        return next(iter(self._listed(role)), self.folder / "problem.yaml")
+
+    def _listed(self, role: str) -> list[Path]:
+        """The files that a role's commands name, and those under `depends`."""
+        program = self.problem.program(role)
+        words = (word for word in (*program.build, *program.command) if len(word) < 200)
+        names = [w for w in words if not Path(w).is_absolute() and (self.folder / w).is_file()]
+        names += next((v for k, v in self.problem.depends.items() if k == role), [])
+        return [(self.folder / name).resolve() for name in names]
+
+    @property
+    def verified(self) -> bool:
+        """Whether a solver stands behind the gold."""
+        return not self.problem.fixed or self.has("check")
+
+    def has(self, role: str) -> bool:
+        return bool(self.problem.program(role).command) or self.program(role).exists()
 
     def files(self, role: str) -> dict[str, Path]:
         """All of the author's files that a role's program depends on."""
         if role not in self._files:
-            if not self.program(role).exists() and role in ("traps", "draw"):
+            if not self.has(role) and (role not in SOLVERS or self.problem.fixed):
                 return {}
-            listed = next((v for k, v in self.problem.depends.items() if k == role), [])
-            paths = [self.program(role), *((self.folder / name).resolve() for name in listed)]
+            paths = [self.program(role)] * (not self.problem.program(role).command)
+            paths += self._listed(role)
             self._files[role] = imports.closure(paths, self.search_path)
         return self._files[role]
 
@@ -64,6 +89,9 @@ class Family:
     def comparison_hashes(self) -> dict[str, str]:
         programs = [self.folder / p.comparison for p in self.problem.parts.values() if p.comparison]
         found = imports.closure(programs, self.search_path)
+        for task in self.problem.tasks.values():
+            inner = (self.folder / task.verifier).rglob("*")
+            found |= {p.relative_to(self.folder).as_posix(): p for p in inner if p.is_file()}
         return {name: file_hash(path) for name, path in found.items()}
 
 
@@ -87,7 +115,7 @@ class Corpus:
             for folder in sorted(parent.glob("[!._]*/")):
                 if not any((folder / name).exists() for name in ("problem.yaml", "statement.md")):
                     continue  # a package that solvers import
-                if not re.fullmatch(r"[A-Za-z0-9][\w-]*", folder.name, re.ASCII):
+                if not re.fullmatch(NAME, folder.name, re.ASCII):
                     raise AssayError(
                         f"{shown(folder)}: a family's name takes letters, digits, - and _. "
                         "Rename it."

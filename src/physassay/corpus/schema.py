@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from physassay.config import AgentLimits, Count
 from physassay.grading.question import Kind, Tolerance, tolerance
 from physassay.yamlfile import Strict, typed
 
@@ -26,6 +27,8 @@ Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 ToleranceText = Annotated[Any, AfterValidator(_tolerance)]
 Solver = Literal["reference", "check"]
 SOLVERS: tuple[Solver, ...] = ("reference", "check")
+DERIVED = ("traps", "figures", "witnesses")  # programs that are given the gold
+Role = Literal["reference", "check", "traps", "figures", "witnesses", "draw"]
 
 
 class Domain(Strict):
@@ -60,6 +63,7 @@ class Parameter(Strict):
     default: str | None = None
     domain: Domain = Domain()
     draw: Draw | None = None
+    hidden: bool = False  # it is to be inferred, so the statement never prints it
 
 
 class Symbol(Strict):
@@ -76,7 +80,7 @@ class Symbol(Strict):
 
 class Part(Strict):
     level: Literal["challenge", "checkpoint"]
-    quantity: str
+    quantity: str = ""
     kind: Kind = "number"
     rtol: ToleranceText = "0"
     atol: ToleranceText = "0"
@@ -86,11 +90,23 @@ class Part(Strict):
     tests: Annotated[list[list[Any]], AfterValidator(typed)] = []
     alternatives: list[str] = []  # other quantities that are right too
     comparison: str = ""  # a file of the family that defines compare()
+    needs: list[str] = []  # further quantities that the comparison is given
+    # Of a fixed problem only:
+    answer: Any = None
+    question: str = ""  # in place of a section of statement.md
+    template: str = ""  # Python for the model to fill in, in place of the one made from the kind
+    source_id: str = ""  # its name in the benchmark that it came from
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
         if self.symbols and self.kind != "expression":
             raise ValueError("symbols need kind: expression")
+        if self.needs and not self.comparison:
+            raise ValueError("needs is for a part with a comparison")
+        if self.template and self.kind == "number":
+            raise ValueError("a template needs kind: expression or kind: function")
+        if self.template:
+            return self
         if (self.kind == "function") != bool(self.arguments and self.tests):
             raise ValueError("kind: function needs arguments and tests, and only it takes them")
         if any(len(test) != len(self.arguments) for test in self.tests):
@@ -123,26 +139,93 @@ class Methods(Strict):
     check: str
 
 
+class Program(Strict):
+    """How a solver runs. With no command, it is the Python file of its name."""
+
+    command: list[str] = []
+    build: list[str] = []
+    conda: str = ""
+    threads: Count = 1
+    mem_mb: Count | None = None
+    runtime: Count | None = None  # minutes
+
+
+class Task(Strict):
+    """An imported Harbor task on one track. Keys of `files` and `artifacts` are paths inside."""
+
+    instruction: str
+    verifier: str  # a folder of the family, with test.sh
+    artifacts: list[str]
+    answers: list[str] = []  # the artifacts that hold the answer, where they are known
+    files: dict[str, str] = {}
+    workdir: str = "/workspace"
+    variables: dict[str, str] = {}
+    verifier_variables: dict[str, str] = {}
+    verifier_seconds: Annotated[float, Field(gt=0)] = 600
+    limits: AgentLimits = AgentLimits()
+
+
+class Imported(Strict):
+    source: Literal["critpt", "harbor"]
+    ids: list[str]
+    unmet: list[str] = []  # what the source asks for and physassay cannot give
+
+
+_OF_A_FAMILY = ("research_type", "origin", "methods", "parameters", "source_point", "anchors")
+_VARYING = ("parameters", "constraints", "source_point", "pinned", "anchors")
+_OF_A_FIXED_PROBLEM = ("setup", "imported", "tasks", "answer", "question", "template")
+
+
 class Problem(Strict):
     format: Literal["1"]
     title: str
+    fixed: bool = False  # one problem with a typed answer, and no reference solver
+    benchmark: Slug | None = None  # the leaderboard that it is scored on, if not the main one
     fields: Annotated[list[Slug], Field(min_length=1)]
-    research_type: Literal["theory", "experiment", "computation"]
-    origin: Literal["modified-result", "new-application", "omitted-step"]
+    research_type: Literal["theory", "experiment", "computation"] | None = None
+    origin: Literal["modified-result", "new-application", "omitted-step"] | None = None
     authorship: str = ""
     sources: list[str] = []
-    methods: Methods
-    parameters: dict[Name, Parameter]
+    methods: Methods | None = None
+    solvers: dict[Solver, Program] = {}
+    parameters: dict[Name, Parameter] = {}
     constraints: list[str] = []
-    source_point: dict[str, str]
+    source_point: dict[str, str] = {}
     pinned: dict[Annotated[int, Field(ge=0)], dict[str, str]] = {}
     parts: dict[Slug, Part]
-    anchors: Annotated[list[Anchor], Field(min_length=1)]
+    anchors: Annotated[list[Anchor], Field(min_length=1)] = []
     attachments: list[str] = []
-    depends: dict[Literal["reference", "check", "traps", "draw"], list[str]] = {}
+    depends: dict[Role, list[str]] = {}
     timeout_seconds: Annotated[float, Field(gt=0)] | None = None
-
     agent_hours: Annotated[float, Field(gt=0)] | None = None
+    # Of a fixed problem only:
+    setup: str = ""  # in place of a section of statement.md
+    imported: Imported | None = None
+    tasks: dict[Literal["realistic", "isolated"], Task] = {}
+
+    def misfit(self) -> tuple[tuple[str, ...], str] | None:
+        """A key that a family, or a fixed problem, lacks or cannot have, and what to do."""
+        sections = [((), self), *((("parts", name), part) for name, part in self.parts.items())]
+        given = [(*where, key) for where, model in sections for key in model.model_fields_set]
+        if self.fixed:
+            needed = [] if self.imported else [("parts", name, "answer") for name in self.parts]
+            extra = [key for key in given if key[-1] in (*_VARYING, "alternatives", "needs")]
+        else:
+            needed = [("parts", name, "quantity") for name in self.parts]
+            needed[:0] = [(key,) for key in _OF_A_FAMILY]  # type: ignore[misc]
+            extra = [key for key in given if key[-1] in _OF_A_FIXED_PROBLEM]
+        for key in sorted(extra):
+            kind = "a family with solvers" if self.fixed else "a problem with `fixed: true`"
+            return key, f"is only for {kind}. Remove it"
+        return next(((key, "is missing. Add it") for key in needed if key not in given), None)
+
+    def program(self, role: str) -> Program:
+        return next((p for name, p in self.solvers.items() if name == role), Program())
+
+    def task(self, track: str = "") -> Task | None:
+        """The task of a track, or else the one that there is."""
+        own = (task for name, task in self.tasks.items() if name == track)
+        return next(own, next(iter(self.tasks.values()), None))
 
     @model_validator(mode="after")
     def _has_challenge(self) -> Self:

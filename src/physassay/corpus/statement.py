@@ -4,6 +4,7 @@ import mimetypes
 import re
 import traceback
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -65,13 +66,20 @@ class Statement:
         )
         environment.filters |= {"fraction": lambda x: tex(x, as_fraction=True), "signed": _signed}
         # Jinja would take the sign in \VAR{-b} for white-space control, and print b.
-        source = re.sub(r"\\VAR\{(?=[-+])", r"\\VAR{ ", read_text(self.path))
+        inline = family.problem.fixed and not self.path.exists()
+        source = re.sub(r"\\VAR\{(?=[-+])", r"\\VAR{ ", "" if inline else read_text(self.path))
         try:
             used = meta.find_undeclared_variables(environment.parse(source))
             self._template = environment.from_string(source)
         except jinja2.TemplateSyntaxError as error:
             raise AssayError(f"{shown(self.path)}:{error.lineno}: {error.message}.") from None
-        self.unprinted = [name for name in family.problem.parameters if name not in used]
+        declared = family.problem.parameters
+        self.unprinted = [name for name, p in declared.items() if name not in used and not p.hidden]
+        if revealed := [name for name, p in declared.items() if name in used and p.hidden]:
+            raise AssayError(
+                f"{shown(self.path)}: uses `{revealed[0]}`, which problem.yaml marks as hidden. "
+                "Remove one or the other."
+            )
 
     def render(self, variant: Variant) -> dict[str, Any]:
         """The setup, and each part's question and answer template."""
@@ -82,15 +90,20 @@ class Statement:
                     f"{shown(self.path)}: `{name}` varies but is never printed. Add "
                     f"\\VAR{{{name}}}."
                 )
-        sections = self._sections(variant)
-        for name in ("setup", *problem.parts):
+        task = problem.task()
+        written = {n: task.instruction if task else p.question for n, p in problem.parts.items()}
+        sections = {"setup": problem.setup, **written} | self._sections(variant)
+        for name in problem.parts if problem.fixed else ("setup", *problem.parts):
             if not sections.get(name):
                 raise AssayError(f"{shown(self.path)}: add a section headed `## {name}`.")
         parts = {
             name: {
                 "level": part.level,
-                "question": f"{sections[name]}\n\n{asking.precision(part)}".strip(),
-                "template": asking.template(part),
+                # An imported question stays word for word, so that scores stay comparable.
+                "question": sections[name]
+                if problem.imported
+                else f"{sections[name]}\n\n{asking.precision(part)}".strip(),
+                "template": asking.files_template(task) if task else asking.template(part),
             }
             for name, part in problem.parts.items()
         }
@@ -142,6 +155,12 @@ def markdown(family: Family, statements: dict[str, Any]) -> str:
     blocks = [f"<!-- {CANARY} -->", f"# {family.problem.title}"]
     for name, statement in statements.items():
         blocks += [f"## {name}", statement["setup"]]
+        blocks += [f"![]({family.id}/{name}/{file})" for file in statement.get("figures", {})]
         for part, asked in statement["parts"].items():
             blocks += [f"### {part}", asked["question"]]
     return "\n\n".join(blocks) + "\n"
+
+
+def readable(family: Family, split: str) -> Path:
+    """Where `markdown` is written. A folder of the same name holds the variants' figures."""
+    return family.workspace.results / "statements" / split / f"{family.id}.md"

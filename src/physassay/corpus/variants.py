@@ -61,6 +61,8 @@ class Random:
 
 
 def draw(family: Family, split: str, seed: str, count: int) -> list[Variant]:
+    if family.problem.fixed:
+        return [Variant(split, 0, {})]
     pinned = family.pinned if split == "public" or family.private else {}
     for index, values in pinned.items():
         if values == family.source_point:

@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -40,3 +41,8 @@ def digits(grader: Grader, question: Question, value: Tree) -> int | str:
     return bisect.bisect(
         range(1, MOST_DIGITS + 1), False, key=lambda n: not agree(Fraction(1, 10**n))
     )
+
+
+def fewest(found: Iterable[int | str]) -> int | str:
+    """The worst of several results of `digits`."""
+    return min((n for n in found if isinstance(n, int)), default="exact")

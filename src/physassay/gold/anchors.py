@@ -34,7 +34,7 @@ def reproduce(family: Family, solved: dict[str, Any], grader: Grader) -> list[di
                 try:
                     question = Question(
                         "expression" if symbols else "number",
-                        _read(typed, value, symbols),
+                        read_typed(typed, value, symbols),
                         tolerance(anchor.rtol),
                         tolerance(anchor.atol),
                         domains=declared.get(quantity, {}),
@@ -60,16 +60,19 @@ def reproduce(family: Family, solved: dict[str, Any], grader: Grader) -> list[di
     return evidence
 
 
-def _read(typed: Any, like: Tree, symbols: list[str]) -> Tree:
+def read_typed(typed: Any, like: Tree, symbols: list[str] | None) -> Tree:
+    """A value that an author typed. With `symbols` None, only numbers are read."""
     if isinstance(typed, list):
         shapes = (
             like[1:] if like[0] == "List" and len(like) == len(typed) + 1 else [like] * len(typed)
         )
-        return ["List", *(_read(t, s, symbols) for t, s in zip(typed, shapes, strict=True))]
+        return ["List", *(read_typed(t, s, symbols) for t, s in zip(typed, shapes, strict=True))]
     if like[0] == "Str":
         return ["Str", str(typed)]
     if str(typed).lower() in ("true", "false"):
         return ["Const", str(typed).capitalize()]
+    if symbols is None:
+        return parse_number(str(typed))
     if not symbols:
         try:
             return parse_number(str(typed))

@@ -16,7 +16,7 @@ from physassay.gold import agreement, ledger
 from physassay.gold.naming import GoldFiles
 from physassay.grading import Grader
 from physassay.values.render import brief
-from physassay.values.tree import Tree
+from physassay.values.tree import NO_GOLD, Tree
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ def unrecorded(files: GoldFiles, certificate: Any, grader: Grader) -> list[Chang
         for name, part in variant["parts"].items():
             part |= {"accepted": part["gold"], "corrections": []}
             cited, before = earlier.get((point_id(variant["parameters"]), name), ([], None))
-            if before is None:
+            if before is None or NO_GOLD in (before["gold"], part["gold"]):
                 continue
             old, part["corrections"] = before["accepted"], list(before["corrections"])
-            question = asking.question(files.family, name, variant["parameters"], part["gold"])
+            question = asking.certified(files.family, name, variant["parameters"], part)
             if agreement.close(grader, question, old):
                 part["accepted"] = old
             elif new := [erratum for erratum in covering if erratum not in cited]:
@@ -76,14 +76,14 @@ def settle(files: GoldFiles, certificate: Any, grader: Grader) -> None:
     if not changes:
         return
     family = files.family
+    source = family.folder if family.problem.fixed else family.program("reference")
     command = f'physassay erratum {family.id} --reason "…"'
     if files.config.variants > 3:
         command += f" --config variants={files.config.variants}"
     summary, detail = (
         "\n".join(
             [
-                f"{shown(family.program('reference'))}: certified gold of {family.id} has changed "
-                "(old -> new):",
+                f"{shown(source)}: certified gold of {family.id} has changed (old -> new):",
                 *(change.describe(reveal) for change in changes),
                 f"If the new values are right, run `{command}`. Otherwise undo the edit.",
             ]

@@ -5,7 +5,7 @@ import copy
 from pathlib import Path
 
 from physassay.corpus import imports
-from physassay.corpus.family import Family
+from physassay.corpus.family import Family, file_hash
 from physassay.errors import AssayError
 from physassay.files import shown
 
@@ -21,6 +21,14 @@ def require(family: Family) -> int:
     for path in sorted(reference & check):
         if path.suffix != ".py" or _statements(imports.parse(path).body):
             raise AssayError(f"{shown(path)}: both solvers of {family.id} use this file. {_REMEDY}")
+    commands = [family.problem.program(role) for role in ("reference", "check")]
+    if commands[0].command and len({repr((p.command, p.build)) for p in commands}) == 1:
+        raise AssayError(f"{family.place('solvers')}: both solvers are one command. {_REMEDY}")
+    # Functions are compared only in Python. In another language, only whole files are.
+    foreign = {file_hash(path): path for path in reference if path.suffix != ".py"}
+    for path in sorted(check):
+        if original := foreign.get(file_hash(path)):
+            raise AssayError(f"{shown(path)}: this file is a copy of {shown(original)}. {_REMEDY}")
     ours, theirs = _functions(reference), _functions(check)
     for shape, place in theirs.items():
         if shape in ours:

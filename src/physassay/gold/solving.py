@@ -4,12 +4,13 @@ import contextlib
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -19,9 +20,11 @@ from physassay.config import Config
 from physassay.corpus import parameters
 from physassay.corpus.family import Family
 from physassay.corpus.parameters import Values
+from physassay.corpus.schema import DERIVED
 from physassay.errors import AssayError, PrivateError
 from physassay.files import shown
-from physassay.values.tree import Tree, heads, is_finite
+from physassay.values.tree import Tree, heads, is_finite, validate
+from physassay.workspace import PACKAGE
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class Point:
     label: str  # such as "variant public-0" or "the source point"
     parameters: Values
     private: bool = False
-    gold: dict[str, Tree] = field(default_factory=dict)  # for traps only
+    gold: dict[str, Tree] = field(default_factory=dict)  # never for a solver
+    figures: dict[str, str] = field(default_factory=dict)  # in base64, for witnesses
 
     def fail(self, where: str, summary: str, detail: str = "", remedy: str = "") -> AssayError:
         """An error at this point. `detail` may hold values, so a private point withholds it."""
@@ -47,23 +51,44 @@ def timeout(family: Family, config: Config) -> float:
 
 
 def solve(family: Family, role: str, points: Sequence[Point], seconds: float) -> list[Any]:
-    """One result for each point. `role` is reference, check or traps."""
-    program, results = shown(family.program(role)), []
-    with _worker(family, role, points) as (process, lines):
-        for point in points:
-            try:
-                line = lines.read(seconds)
-            except TimeoutError:
-                remedy = "Fix the solver, or raise timeout_seconds in problem.yaml."
-                raise point.fail(program, f"no result after {seconds:g} s", "", remedy) from None
-            if not line:
-                status = process.wait()
-                cause = (
-                    f"signal {signal.Signals(-status).name}" if status < 0 else f"status {status}"
-                )
-                raise point.fail(program, f"the process ended with {cause}", "", "Fix the solver.")
-            results.append(_checked(json.loads(line), family, role, point))
+    """One result for each point, or the first failure."""
+    results = []
+    with contextlib.closing(each(family, role, points, seconds)) as outcomes:
+        for result in outcomes:
+            if isinstance(result, AssayError):
+                raise result
+            del result["seconds"]  # stored gold is the same on every run
+            results.append(result)
     return results
+
+
+def each(
+    family: Family, role: str, points: Sequence[Point], seconds: float
+) -> Generator[Any, None, None]:
+    """Yield each point's result, with its CPU seconds, or the error that it ended in."""
+    program, left = shown(family.program(role)), list(points)
+    while left:
+        with _worker(family, role, left) as (process, lines):
+            while left:
+                point = left.pop(0)
+                try:
+                    line = lines.read(seconds)
+                except TimeoutError:
+                    remedy = "Fix the solver, or raise timeout_seconds in problem.yaml."
+                    yield point.fail(program, f"no result after {seconds:g} s", "", remedy)
+                    break
+                if not line:
+                    cause = f"the process ended with {_ending(process.wait())}"
+                    yield point.fail(program, cause, "", "Fix the solver.")
+                    break
+                try:
+                    yield _checked(json.loads(line), family, role, point)
+                except AssayError as error:
+                    yield error
+
+
+def _ending(status: int) -> str:
+    return f"signal {signal.Signals(-status).name}" if status < 0 else f"status {status}"
 
 
 def _checked(result: Any, family: Family, role: str, point: Point) -> Any:
@@ -78,8 +103,12 @@ def _checked(result: Any, family: Family, role: str, point: Point) -> Any:
         where = f"{shown(Path(result['at'][0]))}:{result['at'][1]}" if result["at"] else program
         if not result["raised"]:
             raise point.fail(program, "the physics is not defined", result["message"])
+        if result["raised"] == "ProgramError":
+            raise point.fail(program, "the program failed", result["message"], "Fix the solver.")
         raise point.fail(where, f"{result['raised']} raised", result["message"], "Fix the solver.")
-    for values in result["traps"].values() if role == "traps" else [result["values"]]:
+    if role == "figures":
+        return result
+    for values in result[role].values() if role in DERIVED else [result["values"]]:
         for quantity, tree in values.items():
             if not is_finite(tree) and role != "traps":
                 summary = f"`{quantity}` is NaN or infinite"
@@ -89,6 +118,11 @@ def _checked(result: Any, family: Family, role: str, point: Point) -> Any:
                 raise point.fail(
                     program, f"`{quantity}` has a type that cannot be stored", "", remedy
                 )
+            try:
+                validate(tree)
+            except ValueError as error:
+                summary = f"`{quantity}` is beyond the limits"
+                raise point.fail(program, summary, str(error)) from None
     return result
 
 
@@ -118,9 +152,10 @@ def _wire(value: int | Fraction | str) -> Any:
 def _worker(
     family: Family, role: str, points: Sequence[Point]
 ) -> Iterator[tuple["subprocess.Popen[bytes]", _Lines]]:
-    problem = family.problem
-    request = {
+    problem, program = family.problem, family.problem.program(role)
+    request: dict[str, Any] = {
         "role": role,
+        "derived": role in DERIVED,
         "search": list(map(str, family.search_path)),
         "files": list(map(str, family.files(role).values())),
         "watched": [str(family.workspace.root), str(family.folder.parent)],
@@ -139,26 +174,50 @@ def _worker(
                     ).items()
                 },
                 "gold": p.gold,
+                "figures": p.figures,
             }
             for p in points
         ],
     }
-    # Threads would make the last digits of gold depend on the machine.
-    threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    with tempfile.TemporaryFile("w+") as requests:
+    # One thread unless the family asks, since threads make the last digits depend on the machine.
+    names = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+    cores = min(program.threads, os.cpu_count() or 1)
+    environment = {**os.environ, **dict.fromkeys(names, str(cores)), "PYTHONHASHSEED": "0"}
+    with tempfile.TemporaryFile("w+") as requests, tempfile.TemporaryDirectory() as scratch:
+        request["external"] = program.command and {
+            **{"command": program.command, "build": program.build, "folder": scratch},
+            "symbols": {part.quantity: list(part.symbols) for part in problem.parts.values()},
+        }
         json.dump(request, requests)
         requests.seek(0)
+        python = sys.executable
+        if program.conda and not program.command:
+            # The active environment's Python, which gets this package and no other of ours.
+            python = shutil.which("python") or python
+            Path(scratch, "physassay").symlink_to(PACKAGE)
+            environment["PYTHONPATH"] = scratch
         with subprocess.Popen(
-            [sys.executable, "-uP", "-m", "physassay.gold.worker"],
+            [python, "-uP", "-m", "physassay.gold.worker"],
             stdin=requests,
             stdout=subprocess.PIPE,
             # What a solver prints about a private point must not reach a log.
             stderr=subprocess.DEVNULL if any(point.private for point in points) else None,
             cwd=family.folder,
-            env={**threads, **os.environ, "PYTHONHASHSEED": "0"},
+            env=environment,
         ) as process:
             try:
                 assert process.stdout
                 yield process, _Lines(process.stdout)
             finally:
+                if program.command:
+                    _end_children(process.pid)
                 process.kill()
+
+
+def _end_children(pid: int) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                child.kill()

@@ -1,13 +1,14 @@
 """Runs both solvers again on what is installed now, and compares them with the stored gold."""
 
+from dataclasses import replace
 from typing import Any
 
 from physassay.corpus import asking
-from physassay.corpus.schema import SOLVERS
-from physassay.files import read_record
+from physassay.corpus.schema import SOLVERS, Part
 from physassay.gold import agreement, solving, stages
 from physassay.gold.naming import GoldFiles
 from physassay.grading import Grader
+from physassay.values.tree import Tree
 
 COLUMNS = (
     *("family", "variant", "split", "part", "level", "status"),
@@ -15,10 +16,17 @@ COLUMNS = (
 )
 
 
+def _proved(result: Any, part: Part) -> Tree:
+    """A part's value, together with any that its comparison rests on."""
+    values = [result["values"][quantity] for quantity in (part.quantity, *part.needs)]
+    return ["List", *values] if part.needs else values[0]
+
+
 def verify(files: GoldFiles) -> list[dict[str, Any]]:
     """One row for each part. The rows hold digits of agreement and no values."""
     family, variants = files.family, stages.drawn(files)
-    certificate = read_record(files.path("certificate"), "certificate")
+    if family.problem.fixed:
+        return []
     points, timeout = (
         list(map(stages.variant_point, variants)),
         solving.timeout(family, files.config),
@@ -35,10 +43,11 @@ def verify(files: GoldFiles) -> list[dict[str, Any]]:
                 if (new := fresh[role][index]["libraries"].get(library, old)) != old
             }
             for name, part in family.problem.parts.items():
-                gold = certificate["variants"][variant.name]["parts"][name]["gold"]
-                values = [fresh[role][index]["values"][part.quantity] for role in SOLVERS]
+                gold = _proved(stored["reference"][variant.point], part)
+                values = [_proved(fresh[role][index], part) for role in SOLVERS]
                 old, new = (
-                    asking.question(family, name, variant.parameters, g) for g in (gold, values[0])
+                    replace(asking.question(family, name, variant.parameters, g), comparison="")
+                    for g in (gold, values[0])
                 )
                 digits = [agreement.digits(grader, old, value) for value in values]
                 if not all(agreement.close(grader, old, value) for value in values):

@@ -5,6 +5,7 @@ refuses to open any file of the author's that the gold's name does not cover. So
 sees no gold, and no edit goes unnoticed.
 """
 
+import functools
 import importlib
 import importlib.machinery
 import inspect
@@ -12,6 +13,7 @@ import json
 import os
 import sys
 import traceback
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from decimal import Context
 from fractions import Fraction
@@ -20,6 +22,7 @@ from typing import Any
 
 from physassay import DomainError, Estimate
 from physassay.values.encode import encode
+from physassay.values.pictures import png
 from physassay.values.render import plain, source
 from physassay.values.tree import heads, walk
 
@@ -100,15 +103,26 @@ def _encoded(results: Any, tests: dict[str, list[Any]]) -> dict[str, Any]:
     return {"values": values, "errors": errors}
 
 
-def _traps(module: Any, arguments: dict[str, Any], gold: Any, tests: Any) -> dict[str, Any]:
-    found = {}
-    for name, trap in vars(module).items():
-        if inspect.isfunction(trap) and trap.__module__ == module.__name__ and name[0] != "_":
-            extra = {}
-            if "gold" in inspect.signature(trap).parameters:
-                extra["gold"] = {quantity: _argument(tree) for quantity, tree in gold.items()}
-            found[name] = _encoded(trap(**arguments, **extra), tests)["values"]
-    return {"traps": found}
+def _derived(
+    module: Any, role: str, arguments: dict[str, Any], point: Any, tests: Any
+) -> dict[str, Any]:
+    """Call each public function of traps.py, figures.py or witnesses.py."""
+    offered: dict[str, Callable[[], Any]] = {
+        "gold": lambda: {quantity: _argument(tree) for quantity, tree in point["gold"].items()},
+        "figures": lambda: {name: b64decode(data) for name, data in point["figures"].items()},
+    }
+    found: dict[str, Any] = {}
+    for name, function in vars(module).items():
+        own = inspect.isfunction(function) and function.__module__ == module.__name__
+        if own and name[0] != "_":
+            named = inspect.signature(function).parameters
+            extra = {key: get() for key, get in offered.items() if key in named}
+            result = function(**extra | arguments)
+            if role == "figures":
+                found[f"{name}.png"] = b64encode(png(result)).decode()
+            else:
+                found[name] = _encoded(result, tests)["values"]
+    return {role: found}
 
 
 def _reported(step: Callable[[], dict[str, Any]], guard: Guard) -> dict[str, Any]:
@@ -145,19 +159,29 @@ def main() -> None:
     guard = Guard(request["files"], request["watched"], own)
     guard.install()
 
+    @functools.cache
+    def external() -> Any:
+        from physassay.gold.external import External
+
+        return External(**request["external"])
+
     def run(point: dict[str, Any]) -> dict[str, Any]:
         arguments = {
             name: Fraction(*(int(n, 16) for n in value)) if isinstance(value, list) else value
             for name, value in point["arguments"].items()
         }
+        if request["external"]:
+            return dict(external().solve(arguments))
         module = importlib.import_module(request["role"])
-        if request["role"] == "traps":
-            return _traps(module, arguments, point["gold"], request["tests"])
+        if request["derived"]:
+            return _derived(module, request["role"], arguments, point, request["tests"])
         return _encoded(module.solve(**arguments), request["tests"])
 
     for point in request["points"]:
+        started = sum(os.times()[:4])
         reply = _reported(lambda: run(point), guard)  # noqa: B023
-        print(json.dumps({**reply, "libraries": _libraries()}), file=replies, flush=True)
+        reply |= {"libraries": _libraries(), "seconds": sum(os.times()[:4]) - started}
+        print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -121,6 +121,19 @@ def refuse_towers(source: str) -> None:
             raise LimitError(f"{match[0][:40]} has more than {MAX_DIGITS} digits")
 
 
+def has_placeholder(source: str) -> bool:
+    """Whether `...` is the last thing that some variable is given."""
+    try:
+        nodes = sorted(
+            (node for node in ast.walk(parse(source)) if isinstance(node, ast.Assign)),
+            key=lambda node: node.lineno,
+        )
+    except (SyntaxError, ValueError):
+        return False
+    last = {ast.dump(node.targets[0]): node.value for node in nodes}
+    return any(isinstance(value, ast.Constant) and value.value is ... for value in last.values())
+
+
 def _answer_function(module: ast.Module) -> ast.FunctionDef | None:
     functions = [n for n in module.body if isinstance(n, ast.FunctionDef) and n.name == "answer"]
     return functions[-1] if functions else None

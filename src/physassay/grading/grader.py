@@ -20,7 +20,7 @@ from physassay.grading.verdict import Verdict
 from physassay.sandbox import Job, Limits, Result, Sandbox, SandboxUnavailable
 from physassay.values.encode import encode
 from physassay.values.render import brief, text
-from physassay.values.tree import LimitError, Tree, heads, is_finite
+from physassay.values.tree import LimitError, Tree, heads, is_finite, walk
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -79,10 +79,12 @@ class Grader:
         if kind == "function" and not tests:
             raise ValueError("a function needs tests: a list of argument lists")
         preamble, arguments, domains = "", list[str](), dict[str, Any]()
-        inputs = [list(test) for test in tests] if tests and kind == "function" else None
+        inputs = [list(test) for test in tests] if tests and kind != "number" else None
+        if kind == "expression" and not any(isinstance(x, dict) for t in tests or [] for x in t):
+            inputs = None  # an expression is tested only where symbols and numbers are mixed
         if kind != "number":
             try:
-                preamble, arguments = code.interface(gold, symbolic=kind == "expression")
+                preamble, arguments = code.interface(gold, symbolic=not inputs)
             except SyntaxError as error:
                 raise ValueError(f"the gold is not valid Python ({error})") from None
 
@@ -157,6 +159,24 @@ class Grader:
                 return self.compare(closed.value, question)
         return verdict
 
+    def rehearse(self, reply: str, question: Question) -> Verdict:
+        """Run an answer that has no gold here. One that gives a value is undecided."""
+        try:
+            if (source := code.extract(reply)) is None:
+                return Verdict("no_answer", "the reply has no code that defines answer")
+            code.refuse_towers(source)
+        except LimitError as error:
+            return Verdict("no_answer", str(error))
+        if code.has_placeholder(source):
+            return Verdict("no_answer", "a placeholder of the template is left")
+        job = Job(source, question.preamble, question.arguments, question.tests)
+        result = self._sandbox.run(job)
+        if result.status != "ok":
+            return Verdict("timeout" if result.status == "timeout" else "no_answer", result.message)
+        if ["Object", "ellipsis"] in walk(result.value):
+            return Verdict("no_answer", "a placeholder of the template is left")
+        return Verdict("undecided", "it runs, and is awaiting grading", _shown(result.value))
+
     def _number(self, reading: Reading, question: Question) -> Verdict:
         value = numbers.value(reading) if reading.forms else None
         matcher = Matcher(question, self._worker)
@@ -175,6 +195,12 @@ class Grader:
         """Grade a value that is already a tree."""
         matcher = Matcher(question, self._worker)
         return self._against(lambda gold: matcher.whole(gold, value), value, question)
+
+    def overlay(self, value: Tree, question: Question, path: "Path") -> bool:
+        """Have the family's own comparison draw a value against the gold. Say whether it did."""
+        self._worker.cpu_left = self.limits.cpu_seconds
+        given = {"gold": question.gold, "answer": value, "parameters": question.parameters}
+        return self._worker.ask(program=question.comparison, overlay=str(path), **given).correct
 
     def _against(
         self, judge: Callable[[Tree], Verdict], value: Tree | None, question: Question

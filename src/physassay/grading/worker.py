@@ -14,8 +14,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+from physassay.files import write_bytes
 from physassay.grading.algebra.equivalence import compare
+from physassay.values.pictures import png
 from physassay.values.render import plain
+
+_UNEXPLAINED = "by the family's own comparison"
 
 
 def main() -> None:
@@ -37,16 +41,27 @@ def main() -> None:
 
 
 @functools.cache
-def _load(program: str) -> Any:
-    sys.path.insert(0, str(Path(program).parent))
-    return runpy.run_path(program)["compare"]
+def _load(program: str) -> dict[str, Any]:
+    sys.path[:0], sys.dont_write_bytecode = map(str, Path(program).parents[:2]), True
+    return runpy.run_path(program)
 
 
-def _own(program: str, gold: Any, answer: Any, parameters: dict[str, Any]) -> tuple[str, str]:
-    arguments = {name: plain(value) for name, value in parameters.items()}
-    passed = _load(program)(plain(answer), plain(gold), arguments)
-    verdict = "undecided" if passed is None else "correct" if passed else "wrong"
-    return verdict, "by the family's own comparison"
+def _own(
+    program: str, gold: Any, answer: Any, parameters: dict[str, Any], overlay: str = ""
+) -> tuple[str, str]:
+    """Compare, or with `overlay` draw the comparison into that file."""
+    given = plain(answer), plain(gold), {name: plain(value) for name, value in parameters.items()}
+    if overlay:
+        figure = _load(program).get("overlay", lambda *_: None)(*given)
+        if figure is None:
+            return "no_answer", "there is nothing to draw"
+        write_bytes(Path(overlay), png(figure))
+        return "correct", "drawn"
+    found = _load(program)["compare"](*given)
+    passed, reason = found if isinstance(found, tuple) else (found, _UNEXPLAINED)
+    if isinstance(passed, str):
+        return passed if passed in ("wrong", "no_answer") else "undecided", str(reason)
+    return "undecided" if passed is None else "correct" if passed else "wrong", str(reason)
 
 
 if __name__ == "__main__":

@@ -13,23 +13,27 @@ from physassay.gold.rounding import as_asked
 from physassay.models.accounting import FIGURES
 from physassay.models.protocols import Attempt, Conversation
 from physassay.models.query import row
-from physassay.values.tree import Tree
+from physassay.values.tree import NO_GOLD, Tree
 
 _FREE = dict.fromkeys(FIGURES, 0) | {"seconds": None}
 
 
 def _answers(part: Part, evidence: Any, runs: int) -> dict[str, list[Tree]]:
-    guessed = list(guesses(part, evidence["gold"]).values())
-    return {
-        "control/check": [as_asked(evidence["check"], *part.tolerances())] * runs,
-        "control/unshifted": [evidence["traps"][UNSHIFTED]] * runs,
-        "control/guess": [guessed[run % len(guessed)] for run in range(runs)],
-    }
+    """A fixed problem has only the controls that it has a value for."""
+    found = {}
+    if "check" in evidence:
+        found["control/check"] = [as_asked(evidence["check"], *part.tolerances())] * runs
+    if UNSHIFTED in evidence["traps"]:
+        found["control/unshifted"] = [evidence["traps"][UNSHIFTED]] * runs
+    if evidence["gold"] != NO_GOLD and not (part.template and part.tests):
+        guessed = list(guesses(part, evidence["gold"]).values())
+        found["control/guess"] = [guessed[run % len(guessed)] for run in range(runs)]
+    return found
 
 
 def rows(family: Family, variants: dict[str, Any], runs: int) -> Iterator[dict[str, Any]]:
     """Every control's attempts at a family's certified variants, under every protocol."""
-    for name, variant in variants.items():
+    for name, variant in () if family.problem.tasks else variants.items():
         answers = {
             label: _answers(part, variant["parts"][label], runs)
             for label, part in family.problem.parts.items()

@@ -54,8 +54,7 @@ class Prompts:
             raise AssayError(f"{shown(self._paths[name])}: {error}. It is given {given}.") from None
 
 
-def attachment_block(folder: Path, attachment: dict[str, str]) -> dict[str, Any]:
-    path, media = folder / attachment["name"], attachment["media"]
+def attachment_block(path: Path, media: str) -> dict[str, Any]:
     if media == "text/plain":
         return {"type": "text", "text": f"Attached file {path.name}:\n\n{read_text(path)}"}
     data = f"data:{media};base64,{base64.b64encode(read_bytes(path, _MAX_ATTACHMENT)).decode()}"

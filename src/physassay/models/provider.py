@@ -160,12 +160,15 @@ class Provider:
 
     def require_media(self, family: str, media: str) -> None:
         kind = "pdf" if media == "application/pdf" else "image"
+        if self.entry.accepts is None and "mode" not in self.info:
+            # Nothing is known of the model. If it cannot take the file, its provider says so.
+            return
         if not self.takes(kind):
             raise self._stopped(
                 f"{family} has an attachment ({media}) that {self.entry.model} is not known "
                 "to take",
-                f"If it does, set `accepts: [{kind}]`. If not, leave that family out of "
-                "`problems`.",
+                f"If it does, set `accepts: [{kind}]`. If not, leave that family out with "
+                f"`problems=-{family}`.",
             )
 
     async def call(self, messages: list[Message], extra: dict[str, Any]) -> Record:

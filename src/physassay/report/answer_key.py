@@ -10,6 +10,7 @@ from physassay.corpus.variants import point_id
 from physassay.files import digest
 from physassay.gold.rounding import as_asked
 from physassay.grading import Question
+from physassay.values.tree import NO_GOLD
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,16 @@ class Item:
 
     @functools.cached_property
     def question(self) -> Question:
-        gold, alternatives, traps = (self.evidence[k] for k in ("gold", "alternatives", "traps"))
-        return asking.question(self.family, self.part, self.parameters, gold, alternatives, traps)
+        return asking.certified(self.family, self.part, self.parameters, self.evidence)
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.evidence["gold"] != NO_GOLD)
+
+    @property
+    def awaiting(self) -> bool:
+        """Whether only the benchmark's own server can grade it."""
+        return not self.has_gold and not self.family.problem.tasks
 
     @functools.cached_property
     def identity(self) -> str:
@@ -38,11 +47,14 @@ class Item:
         """Changes with anything that can change a verdict, but not with the gold's last digits."""
         part = self.family.problem.parts[self.part]
         values = [self.evidence["gold"], *self.evidence["alternatives"]]
+        values += self.evidence.get("needed", {}).values()
         return digest(
             self.identity,
             [as_asked(value, *part.tolerances(), extra=2) for value in values],
             part.model_dump(mode="json", exclude_defaults=True),
-            self.family.comparison_hashes() if part.comparison else None,
+            self.family.comparison_hashes()
+            if part.comparison or self.family.problem.tasks
+            else None,
         )
 
 

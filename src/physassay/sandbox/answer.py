@@ -31,14 +31,21 @@ def _run(job: Job) -> dict[str, Any]:
     exec(job.code, space)
     function, encode = space["answer"], Encoder()
     if job.tests is not None:
+        tests = ([_argument(given, declared) for given in test] for test in job.tests)
         # Each result is encoded at once, as the next call may reuse the same list.
-        return {"value": ["List", *(encode(function(*test)) for test in job.tests)]}
+        value = ["List", *(encode(function(*test)) for test in tests)]
+        return {"value": value, "assumptions": encode.assumptions}
     value = function(*(declared[name] for name in job.arguments))
     _note_symbols(declared, encode)
     return {
         "value": encode(_evaluated(value) if job.evaluate else value),
         "assumptions": encode.assumptions,
     }
+
+
+def _argument(given: Any, declared: dict[str, Any]) -> Any:
+    is_code = isinstance(given, dict) and list(given) == ["python"]
+    return eval(given["python"], declared) if is_code else given
 
 
 def _note_symbols(declared: dict[str, Any], encode: Encoder) -> None:

@@ -26,6 +26,7 @@ class Job:
     """Run `preamble`, then `code`, and call the `answer` function that `code` defines.
 
     With `tests`, it is called on each list of arguments and the value is the list of results.
+    There, {"python": text} stands for an expression in the preamble's variables.
     Otherwise it is called once, on the preamble's variables that `arguments` names.
     """
 

@@ -27,6 +27,7 @@ ZERO: Tree = ["Rational", "0"]
 ONE: Tree = ["Rational", "1"]
 MINUS_ONE: Tree = ["Rational", "-1"]
 IMAGINARY: Tree = ["Const", "I"]
+NO_GOLD: Tree = ["Const", "None"]  # of an imported problem whose answer is not public
 
 
 class LimitError(ValueError):

@@ -1,6 +1,7 @@
 """The files of a run, named before the DAG is built."""
 
 import contextlib
+import fnmatch
 import functools
 import json
 import math
@@ -11,7 +12,7 @@ from typing import Any
 
 from physassay import config as configuration
 from physassay.agents.view import environment_file
-from physassay.config import DEFAULT_HOURS, Entry
+from physassay.config import DEFAULT_HOURS, AgentLimits, Entry
 from physassay.corpus.family import Corpus, file_hash
 from physassay.errors import AssayError
 from physassay.files import digest, read_record, shown, write_record, write_text
@@ -34,13 +35,18 @@ class Plan:
         self.work = workspace.results / "work"
         self._source = "--config" if "problems" in overrides else shown(workspace.config)
         self._gold: dict[str, GoldFiles] = {}
-        available = ["public", "private"] if workspace.seed else ["public"]
-        self.splits: list[str] = list(self.config.splits) or available
-        if not set(self.splits) <= set(available):
+
+    @functools.cached_property
+    def splits(self) -> list[str]:
+        # A fixed private problem, such as an imported one, is drawn from no seed.
+        private = self.workspace.seed or any(self.workspace.private.glob("problems/*/problem.yaml"))
+        available = ["public", "private"] if private else ["public"]
+        if not set(self.config.splits) <= set(available):
             raise AssayError(
-                f"{shown(workspace.config)}: `splits` asks for private variants, but there is no "
-                "secret seed. Run `physassay private init REMOTE`."
+                f"{shown(self.workspace.config)}: `splits` asks for private variants, but there is "
+                "no secret seed. Run `physassay private init REMOTE`."
             )
+        return list(self.config.splits) or available
 
     @classmethod
     def of_last_run(cls, workspace: Workspace) -> "Plan":
@@ -65,17 +71,27 @@ class Plan:
     @functools.cached_property
     def families(self) -> list[str]:
         """Those that are selected, not withdrawn, and in a split that is scored."""
-        for name in self.config.problems:
-            self.corpus.require(name, f"{self._source}: `problems`")
+        named, left_out = set[str](), set[str]()
+        for given in self.config.problems:
+            pattern = given.removeprefix("-")
+            if not (matched := fnmatch.filter(self.corpus.folders, pattern)):
+                self.corpus.require(pattern, f"{self._source}: `problems`")
+            (named if pattern == given else left_out).update(matched)
+        splits = self.splits
         chosen = [
-            name
-            for name in sorted(self.config.problems or self.corpus.folders)
-            if None not in self.gold(name).withdrawn and self.gold(name).seeds.keys() & self.splits
+            files.family.id
+            for files in map(self.gold, sorted((named or self.corpus.folders.keys()) - left_out))
+            if None not in files.withdrawn and files.seeds.keys() & splits
+            # To import a problem is to ask for it.
+            if named
+            or self.config.unverified
+            or files.family.verified
+            or files.family.problem.imported
         ]
         if not chosen:
             raise AssayError(
                 f"{shown(self.workspace.problems)}/: no family is left to run. Add one, or check "
-                "`problems`, `splits` and the withdrawals in errata.jsonl."
+                "`problems`, `splits`, `unverified` and the withdrawals in errata.jsonl."
             )
         return chosen
 
@@ -109,8 +125,15 @@ class Plan:
     def entry(self, label: str) -> Entry:
         return self.config.selected()[self.entries[label]]
 
-    def hours(self, entry: Entry, family: str) -> float:
-        return entry.limits.hours or self.corpus[family].problem.agent_hours or DEFAULT_HOURS
+    def limits(self, entry: Entry, family: str, track: str = "") -> AgentLimits:
+        """An imported task's own limits, with those that the entry sets laid over them."""
+        task = self.corpus[family].problem.task(track)
+        own = entry.limits.model_dump(exclude_unset=True)
+        return task.limits.model_copy(update=own) if task else entry.limits
+
+    def hours(self, entry: Entry, family: str, track: str = "") -> float:
+        own = self.limits(entry, family, track).hours
+        return own or self.corpus[family].problem.agent_hours or DEFAULT_HOURS
 
     def agent_replies(self, label: str) -> Path:
         entry = self.entry(label)

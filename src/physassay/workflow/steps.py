@@ -2,13 +2,14 @@
 
 import json
 import sys
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from physassay.corpus.variants import Variant
 from physassay.errors import AssayError, PrivateError
-from physassay.files import read_record, shown, write_record, write_text
+from physassay.files import read_record, shown, write_bytes, write_record, write_text
 from physassay.gold import stages
 from physassay.workflow.plan import Plan
 
@@ -60,11 +61,16 @@ def certify(plan: Plan, family: str, output: str) -> None:
 def rendered(plan: Plan, family: str, variants: list[Variant]) -> dict[str, Any]:
     from physassay.corpus import statement
 
-    template = statement.Statement(plan.corpus[family])
+    template, files = statement.Statement(plan.corpus[family]), plan.gold(family)
+    statements = {variant.name: template.render(variant) for variant in variants}
+    if files.path("figures").exists():
+        drawn = stages.results(files, "figures")
+        for variant in variants:
+            statements[variant.name]["figures"] = drawn[variant.point]["figures"]
     return {
         "canary": statement.CANARY,
         "attachments": statement.attachments(plan.corpus[family]),
-        "variants": {variant.name: template.render(variant) for variant in variants},
+        "variants": statements,
     }
 
 
@@ -75,9 +81,22 @@ def render(plan: Plan, family: str, output: str) -> None:
     statements = rendered(plan, family, stages.drawn(plan.gold(family)))
     for split in plan.gold(family).seeds:
         chosen = {name: s for name, s in statements["variants"].items() if s["split"] == split}
-        readable = plan.workspace.results / "statements" / split / f"{family}.md"
+        readable = statement.readable(plan.corpus[family], split)
         write_text(readable, statement.markdown(plan.corpus[family], chosen))
+        for name, asked in chosen.items():
+            for file, data in asked.get("figures", {}).items():
+                write_bytes(readable.with_suffix("") / name / file, b64decode(data))
     write_record(plan.statements(family), "statements", statements)
+
+
+def ensure_certified(plan: Plan, family: str) -> None:
+    """Make a family's certificate and statements if they are missing, without the workflow."""
+    files = plan.gold(family)
+    stages.ensure_solved(files)
+    if not files.path("certificate").exists():
+        certify(plan, family, files.path("certificate").name)
+    if not plan.statements(family).exists():
+        render(plan, family, plan.statements(family).name)
 
 
 def certified(plan: Plan, family: str) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 from mpmath import mp
-from volterra_panels import precise
+
+from delay_volterra.panels import precise
 
 
 def free_rates(kernels: dict[Fraction, Fraction]) -> list[Any]:

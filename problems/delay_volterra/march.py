@@ -13,6 +13,7 @@ powers of 2 and of a root of 2, so one table of exponentials serves every width.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,7 +22,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from mpmath import mp
-from volterra_panels import (
+
+from delay_volterra.panels import (
     Array,
     exponential_moments,
     extended,
@@ -152,7 +154,12 @@ def march(
     delayed: dict[int, tuple[Array, int]] = {}
     samples: dict[int, Sample] = {}
     for interval in range(intervals):
-        wanted = {i: offset * 2**depth for i, (n, offset) in enumerate(places) if n == interval}
+        wanted: dict[int, dict[int, Fraction]] = {}
+        for i, (n, offset) in enumerate(places):
+            if n == interval:
+                position = offset * 2**depth
+                start, level = panels[bisect_left(panels, (math.ceil(position), 0)) - 1]
+                wanted.setdefault(start, {})[i] = (position - start) / 2**level
         for start, level in panels:
             window = slice(level * per_octave, level * per_octave + count)
             drive = np.ldexp(k if interval else first_drive, -exponent) * nodes
@@ -167,11 +174,11 @@ def march(
             f = series.sum()
             delayed[start] = series, exponent
 
-            for i, offset in wanted.items():
-                if start < offset <= start + 2**level:
-                    value = legendre(extended((offset - start) / 2**level), size)[0] @ series
-                    pair = (value, np.abs(series).sum())
-                    samples[i] = Sample(*(mp.ldexp(mp.mpf(str(x)), exponent) for x in pair))
+            if inside := wanted.get(start):
+                values = legendre(np.array([extended(x) for x in inside.values()]), size) @ series
+                amplitude = mp.ldexp(mp.mpf(str(np.abs(series).sum())), exponent)
+                for i, value in zip(inside, values, strict=True):
+                    samples[i] = Sample(mp.ldexp(mp.mpf(str(value)), exponent), amplitude)
             if len(samples) == len(times):
                 break
             if abs(f) > ceiling:

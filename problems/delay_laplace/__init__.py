@@ -1,0 +1,1 @@
+"""The fractional delay equation by Laplace inversion, for the reference solvers."""

@@ -1,0 +1,1 @@
+"""The fractional delay equation by collocation in time, for the check solvers."""

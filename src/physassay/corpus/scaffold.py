@@ -1,0 +1,40 @@
+"""Starts a family as a copy of an example, or of another family."""
+
+import re
+import shutil
+from pathlib import Path
+
+from physassay.corpus.family import NAME, Corpus
+from physassay.errors import AssayError
+from physassay.files import shown
+from physassay.workspace import BUNDLED, Workspace
+from physassay.yamlfile import suggest
+
+
+def scaffold(workspace: Workspace, name: str, like: str, private: bool) -> Path:
+    if not (workspace.root / "Snakefile").is_file():
+        raise AssayError(f"{workspace.root}: not a workspace. Run `physassay init DIR` first.")
+    if not re.fullmatch(NAME, name, re.ASCII):
+        raise AssayError(
+            f"`{name}`: a family's name takes letters, digits, - and _. Choose another."
+        )
+    known = Corpus(workspace).folders
+    folder = (workspace.private if private else workspace.root) / "problems" / name
+    if name in known or folder.exists():
+        raise AssayError(f"{shown(known.get(name, folder))}: exists already. Choose another name.")
+    examples = {p.parent.name: p.parent for p in sorted(BUNDLED.glob("examples/*/problem.yaml"))}
+    if not (source := (known | examples).get(like)):
+        raise AssayError(
+            f"--like {like}: no such example or family. {suggest(like, examples | known)}"
+        )
+    if source.is_relative_to(workspace.private) and not private:
+        raise AssayError(f"--like {like}: that family is private, so add --private.")
+    # The evidence is for the statement that was copied, and not for the one that it becomes.
+    ignored = shutil.ignore_patterns("__pycache__", "model_solved.json")
+    try:
+        shutil.copytree(source, folder, ignore=ignored, copy_function=shutil.copyfile)
+        folder.chmod(0o755)  # an installed package may be read-only
+    except OSError as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise AssayError(f"{shown(folder)}: cannot be written ({error}).") from None
+    return folder
