@@ -4,6 +4,8 @@ The current is counted at the left end, J = α P(site 1 is empty) − γ P(site 
 Derivatives with respect to a rate r come from linear response, M ∂P/∂r = −(∂M/∂r) P. J is rational
 in α, so Thiele's continued fraction through exact values at α = 1, 2, … terminates. It is accepted
 once it predicts two further values exactly.
+
+Long chains without impurities are left to askey_wilson.py.
 """
 
 from fractions import Fraction
@@ -11,10 +13,12 @@ from itertools import count
 from math import comb
 from typing import Any
 
+from askey_wilson import long_current
 from markov_chain import HOLE, IMPURITY, PARTICLE, Chain, Rates, closed_class, configurations
 
 from physassay import DomainError
 
+LONGEST_CHAIN = 10
 MOST_STATES = 4096
 MOST_STATES_SYMBOLIC = 240
 
@@ -78,6 +82,8 @@ def impurity_response(
 def solve(sites: int, impurities: int, **given: Fraction) -> dict[str, object]:
     if impurities > sites:
         raise DomainError("there are more impurities than sites")
+    if sites > LONGEST_CHAIN and not impurities:
+        return {"current": long_current(sites, **given)}
     size = comb(sites, impurities) * 2 ** (sites - impurities)
     if size > MOST_STATES:
         raise DomainError(f"the generator is limited to {MOST_STATES} states; use the reference")

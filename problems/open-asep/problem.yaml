@@ -16,7 +16,9 @@ methods:
 parameters:
   sites:
     type: integer
-    description: length of the chain; the check slows from 11 sites and stops at 4096 states
+    description: >-
+      length of the chain; a solve can take minutes above 50. Above 10 the check uses the
+      Askey–Wilson recurrence, and with impurities it stops at 4096 states
     domain: {min: 1, max: 100}
     draw: {choices: [4, 5, 6]}
   q:
@@ -77,9 +79,7 @@ parts:
 anchors:
   - parameters: {sites: 4, q: 0, alpha: 1, beta: 1, gamma: 0, delta: 0}
     values: {current: 1/3}
-    source: >-
-      Closed form (L + 2)/(4L + 2), as quoted in the literature for the solution of Derrida, Evans,
-      Hakim and Pasquier.
+    source: Closed form (L + 2)/(4L + 2), recalled and recomputed.
   - parameters: {sites: 5, q: 0, alpha: 1, beta: 1, gamma: 0, delta: 0}
     values: {current: 7/22}
     source: The same closed form, (L + 2)/(4L + 2).
