@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import check
 from reference import Chain
 
 
@@ -26,4 +27,6 @@ def plain_ring(**p: Any) -> dict[str, object]:
 
 def neighbouring_plateau(**p: Any) -> dict[str, object]:
     """Counts the plateau at zero magnetisation as the first, and so takes the one below."""
-    return {"critical_delta": _chain(p).critical_delta(p["spin"] - 1, float(p["ratio"])).value}
+    # This reaches S^z = 0 at large Δ, where an open chain has complex Bethe roots.
+    values: dict[str, Any] = check.solve(**p | {"spin": p["spin"] - 1})
+    return {"critical_delta": values["critical_delta"].value}
