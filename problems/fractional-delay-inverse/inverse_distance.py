@@ -23,7 +23,9 @@ class Window(NamedTuple):
 
     def scaled(self, curve: Array) -> Array:
         """Points (t, f) in the coordinates that make the window the unit square."""
-        return (curve - np.array([0, self.f_min])) / np.array([self.t_max, self.f_max - self.f_min])
+        return np.asarray(
+            (curve - np.array([0, self.f_min])) / np.array([self.t_max, self.f_max - self.f_min])
+        )
 
 
 def hausdorff(first: Array, second: Array) -> float:

@@ -137,7 +137,7 @@ def fitting_mesh(t_max: float, hint: Hint, density: int) -> Array:
     )
     corner = hint.delay / t_max + np.sinh(np.arange(-2, 3.01, 0.25 / density)) / 250
     grid = grid[(grid < corner[0] - 1e-3) | (grid > corner[-1] + 1e-3)]
-    return t_max * np.union1d([0, 1], np.append(grid, corner).clip(0, 1))
+    return np.asarray(t_max * np.union1d([0, 1], np.append(grid, corner).clip(0, 1)))
 
 
 def best_fit(
@@ -151,19 +151,22 @@ def best_fit(
 ) -> dict[str, Any]:
     """The submission nearest to a curve. A form names five terms, with any delays last.
 
-    Between 0 and the time `unseen` the curve is not known, and the fit is free. Such a curve was
-    read off a plot, so its fit stays with least squares on more points, to average out the noise.
+    For a time `unseen` after 0, and for as long around the corner, the curve is not known, and the
+    fit is free. Such a curve was read off a plot, so its fit stays with least squares on more
+    points, to average out the noise.
     """
     rng = np.random.default_rng(0)
     times = fitting_mesh(window.t_max, hint, density=3 if unseen else 1)
     points = np.column_stack([times, np.interp(times, *curve.T)])
-    seen = (times == 0) | (times >= unseen)
+    seen = (times == 0) | ((times >= unseen) & (np.abs(times - hint.delay) >= unseen / 2))
     target = window.scaled(points[seen])
 
     def solve(kinds: Kinds, x: Array) -> Array:
         equations = unpacked(kinds, x)
         f = with_corners(equations, times, march(equations, times, spacing=1.4))[seen].T
-        return np.nan_to_num((f - window.f_min) / (window.f_max - window.f_min), nan=9).clip(-9, 9)
+        return np.asarray(
+            np.nan_to_num((f - window.f_min) / (window.f_max - window.f_min), nan=9).clip(-9, 9)
+        )
 
     tries = 25 * starts
     kinds = np.array([[NAMES.index(name) for name in form.split()] for form in forms]).T

@@ -26,7 +26,7 @@ def mesh(equation: Equations, t_max: float, steps: int) -> Array:
     for delay in set(equation.arguments[equation.kinds == DELAY]):
         pieces += [np.array([delay, 2 * delay]), delay + after[: steps // 4 : 2]]
     times = np.unique(np.concatenate(pieces).clip(max=t_max))
-    return times[np.append(np.diff(times) > 1e-12 * t_max, True) | (times == 0)]
+    return np.asarray(times[np.append(np.diff(times) > 1e-12 * t_max, True) | (times == 0)])
 
 
 def memory(equations: Equations, times: Array, spacing: float) -> tuple[Array, Array, Array, Array]:
