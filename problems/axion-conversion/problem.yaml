@@ -95,7 +95,9 @@ anchors:
   - parameters: {g: 1e-10, field: 9, length: 9.26}
     values: {probability: 1.7e-17}
     rtol: 0.002
-    source: The coherent limit in vacuum, as quoted in the literature for the CAST magnet.
+    source: >-
+      A published value, recalled and recomputed, for the coherent limit of the CAST magnet in
+      vacuum.
   - parameters: {g: 1e-10, field: 9, length: 9.26, m_a: 1e-9, absorption: 1e-18}
     values: {probability: 1.7018184e-17}
     rtol: 5e-8

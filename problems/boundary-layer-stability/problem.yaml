@@ -62,23 +62,23 @@ anchors:
   - parameters: {flow: poiseuille, reynolds: 10000, alpha: 1}
     values: {c_re: 0.23752649, c_im: 0.00373967}
     atol: 1e-8
-    source: Published value, as quoted in the literature for Orszag's plane Poiseuille mode.
+    source: A published value, recalled and recomputed, for Orszag's plane Poiseuille mode.
   - parameters: {flow: blasius, reynolds: 580, alpha: 0.179}
     values: {c_re: 0.36412287, c_im: 0.00795972}
     atol: 1e-8
-    source: Published value, as quoted in the literature for Mack's Blasius mode.
+    source: A published value, recalled and recomputed, for Mack's Blasius mode.
   - parameters: {flow: blasius, reynolds: 580, alpha: 0.179}
     values: {wall_shear: 0.332057336215}
     atol: 1e-12
-    source: Published value, as quoted in the literature for the Blasius constant.
+    source: A published value, recalled and recomputed, for the Blasius constant.
   - parameters: {flow: poiseuille, reynolds: 10000, alpha: 1, onset: 1}
     values: {critical_reynolds: 5772.22}
     atol: 0.005
-    source: Published value, as quoted in the literature for Orszag's critical Reynolds number.
+    source: A published value, recalled and recomputed, for Orszag's critical Reynolds number.
   - parameters: {flow: poiseuille, reynolds: 10000, alpha: 1, hartmann: 1, onset: 1}
     values: {critical_reynolds: 10016.262}
     atol: 0.001
-    source: Published value, as quoted in the literature for Takashima's Hartmann flow.
+    source: A published value, recalled and recomputed, for Takashima's Hartmann flow.
   - parameters: {flow: poiseuille, reynolds: 10000, alpha: 1, hartmann: 1, slip: 1/100}
     values: {wall_shear: sinh(1)/(cosh(1) - 1 + sinh(1)/100)}
     rtol: 1e-12

@@ -46,19 +46,19 @@ anchors:
   - parameters: {z: 2}
     values: {delta: 4.669201609, alpha: -2.502907875}
     rtol: 1e-9
-    source: Published values, as quoted in the literature for Feigenbaum's constants.
+    source: Published values, recalled and recomputed, for Feigenbaum's constants.
   - parameters: {z: 4}
     values: {delta: 7.284686217, alpha: -1.690302971}
     rtol: 1e-9
-    source: Published values, as quoted in the literature for period doubling at a quartic maximum.
+    source: Published values, recalled and recomputed, for period doubling at a quartic maximum.
   - parameters: {z: 2}
     values: {noise_factor: 6.61903}
     rtol: 2e-6
-    source: Published value, as quoted in the literature for the noise scaling of period doubling.
+    source: A published value, recalled and recomputed, for the noise scaling of period doubling.
   - parameters: {z: 2, period: 3}
     values: {delta: 55.247, alpha: -9.2773}
     rtol: 1e-5
-    source: Published values, as quoted in the literature for period tripling of the quadratic map.
+    source: Published values, recalled and recomputed, for period tripling of the quadratic map.
   - parameters: {z: 1.5}
     values: {delta: 3.800559403, alpha: -3.38866516}
     rtol: 1e-8

@@ -59,14 +59,14 @@ anchors:
     values: {chern: [1, 1, -4, 1, 1]}
     rtol: 0
     source: >-
-      Published value, as quoted in the literature for the Diophantine equation of Thouless,
-      Kohmoto, Nightingale and den Nijs.
+      A published value, recalled and recomputed, for the Diophantine equation of Thouless, Kohmoto,
+      Nightingale and den Nijs.
   - parameters: {p: 2, q: 5, t2: 0}
     values: {chern: [-2, 3, -2, 3, -2]}
     rtol: 0
     source: >-
-      Published value, as quoted in the literature for the Diophantine equation of Thouless,
-      Kohmoto, Nightingale and den Nijs.
+      A published value, recalled and recomputed, for the Diophantine equation of Thouless, Kohmoto,
+      Nightingale and den Nijs.
   - parameters: {p: 2, q: 13, t2: 0, ty: 3/2}
     values: {chern: [-6, 7, -6, 7, -6, 7, -6, 7, -6, 7, -6, 7, -6]}
     rtol: 0

@@ -95,8 +95,7 @@ anchors:
   - parameters: {steps: 5, k: 1, r: 0, gamma: 1/2}
     values: {mean_time: 211/16}
     source: >-
-      Closed form without backward steps, ((1 + gamma/k)^L - 1)/gamma, as quoted in the literature
-      for Bel, Munsky and Nemenman.
+      Closed form without backward steps, ((1 + gamma/k)^L - 1)/gamma, recalled and recomputed.
   - parameters: {steps: 6, k: 1, r: 0, gamma: 0}
     values: {mean_time: 6, randomness: 1/6}
     source: Closed form. A sum of L equal exponential steps has randomness 1/L.

@@ -61,11 +61,11 @@ anchors:
   - parameters: {d: 4, mass2: 0, xi: 1}
     values: {value: 0.154933390231060}
     rtol: 1e-12
-    source: Published value, as quoted in the literature for the four-dimensional lattice tadpole.
+    source: A published value, recalled and recomputed, for the four-dimensional lattice tadpole.
   - parameters: {d: 3, mass2: 0, xi: 1}
     values: {value: 0.252731009858663}
     rtol: 1e-12
-    source: Published value, as quoted in the literature for Watson's simple cubic integral.
+    source: A published value, recalled and recomputed, for Watson's simple cubic integral.
   - parameters: {d: 2, mass2: 4*sqrt(2) - 4, xi: 1}
     values: {value: gamma(1/4)**2/(8*sqrt(2)*pi**(3/2))}
     rtol: 1e-12

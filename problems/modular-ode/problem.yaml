@@ -45,11 +45,11 @@ anchors:
   - parameters: {exponents: "-7/60,17/60", terms: 5}
     values: {coefficients: [14, 42, 140, 350, 840]}
     source: >-
-      Published values, as quoted in the literature for the vacuum character of G2 at level 1 in the
+      Published values, recalled and recomputed, for the vacuum character of G2 at level 1 in the
       series of Mathur, Mukhi and Sen.
   - parameters: {exponents: "-1/48,23/48,1/24", terms: 6}
     values: {coefficients: [0, 1, 1, 2, 2, 3]}
-    source: Published values, as quoted in the literature for the vacuum character of the Ising model.
+    source: Published values, recalled and recomputed, for the vacuum character of the Ising model.
   - parameters: {exponents: "1/12,1/12"}
     values: {coefficients: [-2, -1, 2, 1, 2, -2, 0, -2, -2, 1]}
     source: Closed form. With equal exponents, the solution without a logarithm is eta^2.

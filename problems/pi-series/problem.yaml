@@ -82,5 +82,5 @@ anchors:
     values: {remainder: pi - 1479792844559991767954130533/470428175393549480204697600}
     rtol: 1e-10
     source: >-
-      The sum is π, as quoted in the literature for Saha and Sinha. The fraction is S_20,
+      That the sum is π is a published result, recalled and recomputed. The fraction is S_20,
       model-computed.

@@ -63,20 +63,20 @@ anchors:
     values: {omega_re: 0.373671684, omega_im: -0.088962316}
     rtol: 1e-8
     source: >-
-      Published value, as quoted in the literature for Leaver's gravitational mode of the
+      A published value, recalled and recomputed, for Leaver's gravitational mode of the
       Schwarzschild black hole.
   - parameters: {spin: 1, l: 1}
     values: {omega_re: 0.248263264, omega_im: -0.092487718}
     rtol: 1e-8
     source: >-
-      Published value, as quoted in the literature for Leaver's electromagnetic mode of the
+      A published value, recalled and recomputed, for Leaver's electromagnetic mode of the
       Schwarzschild black hole.
   - parameters: {spin: 0, l: 0}
     values: {omega_re: 0.110455, omega_im: -0.104896}
     rtol: 5e-6
     source: >-
-      Published value, as quoted in the literature for the scalar monopole of the Schwarzschild
-      black hole.
+      A published value, recalled and recomputed, for the scalar monopole of the Schwarzschild black
+      hole.
   - parameters: {spin: 0, l: 0, charge: 1}
     values: {omega_re: 0.1334588936, omega_im: -0.0958438421}
     rtol: 1e-8

@@ -101,15 +101,11 @@ anchors:
   - parameters: {m1: 1, m2: 1, m3: 1, q2: 0}
     values: {value: 2.343907238689}
     rtol: 1e-11
-    source: >-
-      Closed form (4/sqrt(3)) Cl2(pi/3), as quoted in the literature for the Bessel moments of
-      Bailey, Borwein, Broadhurst and Glasser.
+    source: Closed form (4/sqrt(3)) Cl2(pi/3), recalled and recomputed.
   - parameters: {m1: 1, m2: 1, m3: 1, q2: -1}
     values: {value: pi**2/4}
     rtol: 1e-11
-    source: >-
-      Closed form on the mass shell, as quoted in the literature for the Bessel moments of Bailey,
-      Borwein, Broadhurst and Glasser.
+    source: Closed form on the mass shell, recalled and recomputed.
   - parameters: {m1: 1, m2: 1, m3: 1, q2: 0, nu3: 2}
     values: {value: 2.343907238689/3}
     rtol: 1e-11

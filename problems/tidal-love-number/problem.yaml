@@ -64,8 +64,8 @@ anchors:
     values: {mass: 1.400, radius: 9.586, max_mass: 1.637}
     rtol: 3e-4
     source: >-
-      Published values, as quoted in the literature for the standard test star of numerical
-      relativity and for the heaviest star of its sequence.
+      Published values, recalled and recomputed, for the standard test star of numerical relativity
+      and for the heaviest star of its sequence.
   - parameters: {k: 100, rho_c: 1.28e-3}
     values: {mass: 1.40015973, radius: 9.58562402}
     rtol: 1e-8
@@ -93,8 +93,8 @@ anchors:
     values: {max_mass: 0.0851, radius_at_max: 0.2404}
     rtol: 5e-4
     source: >-
-      Published values, as quoted in the literature for the maximally compact equation of state,
-      p = epsilon - 1.
+      Published values, recalled and recomputed, for the maximally compact equation of state, p =
+      epsilon - 1.
   - parameters: {k: 100, rho_c: 2e-3, rho_t: 8e-4, jump: 0.3, sound2: 0.8}
     values: {mass: 2.442613137, radius: 8.198121395, k2: 0.01908298521}
     rtol: 1e-8

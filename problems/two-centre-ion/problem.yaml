@@ -68,25 +68,25 @@ anchors:
   - parameters: {z1: 1, z2: 1, distance: 2, state: 0}
     values: {energy: -1.102634214495}
     rtol: 1e-11
-    source: Published value, as quoted in the literature for the 1sσg state of H2+.
+    source: A published value, recalled and recomputed, for the 1sσg state of H2+.
   - parameters: {z1: 1, z2: 1, distance: 2, state: 1}
     values: {energy: -0.667534392}
     rtol: 1e-9
-    source: Published value, as quoted in the literature for the 2pσu state of H2+.
+    source: A published value, recalled and recomputed, for the 2pσu state of H2+.
   - parameters: {z1: 2, z2: 1, distance: 2, state: 0}
     values: {energy: -2.51219301659}
     rtol: 1e-11
-    source: Published value, as quoted in the literature for the ground state of HeH2+.
+    source: A published value, recalled and recomputed, for the ground state of HeH2+.
   - parameters: {z1: 1, z2: 1, distance: 2, state: 0}
     values: {equilibrium_distance: 1.99719332}
     rtol: 1e-8
-    source: Published value, as quoted in the literature for the bond length of H2+.
+    source: A published value, recalled and recomputed, for the bond length of H2+.
   - parameters: {z1: 1, z2: 1, distance: 2, state: 0}
     values: {critical_scale: 1.439}
     rtol: 4e-4
     source: >-
-      Published value, as quoted in the literature for the charge at which the symmetric
-      one-electron ion loses its metastable well.
+      A published value, recalled and recomputed, for the charge at which the symmetric one-electron
+      ion loses its metastable well.
   - parameters: {z1: 1, z2: 0, distance: 3, state: 5}
     values: {energy: -1/18}
     rtol: 1e-10

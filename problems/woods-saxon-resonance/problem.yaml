@@ -88,11 +88,11 @@ anchors:
   - parameters: {depth: 0, radius: 2, diffuseness: 1, l: 0, barrier: 7.5, kinetic: 1/2}
     values: {energy_re: 3.426390310, energy_im: -0.012774481}
     atol: 1e-9
-    source: Published value, as quoted in the literature for Bain's potential 7.5 r^2 exp(-r).
+    source: A published value, recalled and recomputed, for Bain's potential 7.5 r^2 exp(-r).
   - parameters: {depth: 50, radius: 7, diffuseness: 0.6, l: 0, surface: 125/6, kinetic: 1, wall: 15}
     values: {energy_re: -49.457788728}
     atol: 1e-9
-    source: Published value, as quoted in the literature for Ixaru's Woods–Saxon test.
+    source: A published value, recalled and recomputed, for Ixaru's Woods–Saxon test.
   - parameters: {depth: 0, radius: 30, diffuseness: 1/2, l: 0, surface: -6, kinetic: 1, wall: 60}
     values: {energy_re: -4}
     rtol: 1e-10

@@ -65,11 +65,11 @@ anchors:
   - parameters: {sites: 12, delta: 1, twist: 0}
     values: {energy: -5.387390917}
     rtol: 2e-10
-    source: Published value, as quoted in the literature for the 12-site Heisenberg ring.
+    source: A published value, recalled and recomputed, for the 12-site Heisenberg ring.
   - parameters: {sites: 16, delta: 1, twist: 0}
     values: {energy: -7.142296361}
     rtol: 2e-10
-    source: Published value, as quoted in the literature for the 16-site Heisenberg ring.
+    source: A published value, recalled and recomputed, for the 16-site Heisenberg ring.
   - parameters: {sites: 12, delta: 1/2, twist: 2*pi/3}
     values: {energy: -9/2}
     rtol: 1e-10
