@@ -2,11 +2,13 @@
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
 include: "rules/variants.smk"
 include: "rules/gold.smk"
 include: "rules/query.smk"
 include: "rules/agents.smk"
 include: "rules/tables.smk"
+include: "rules/report.smk"
 include: "rules/verify.smk"
 
 
@@ -14,6 +16,8 @@ rule all:
     default_target: True
     input:
         "results/leaderboard.csv",
+        "results/report/index.html",
+        "results/public/index.html",
 
 
 onsuccess:

@@ -71,3 +71,18 @@ allow_incomplete: false
 grading:
   cpu_seconds: 10
   memory_mb: 2048
+
+# The differences in accuracy for which results/tables/families_needed.csv gives a corpus size.
+differences: [0.05, 0.1, 0.2]
+
+# How much of the models' text the report typesets. The rest is shown as it was written.
+typeset_characters: 5000000
+
+# Where jobs go under `--profile profiles/slurm` and the others. See docs/clusters.md.
+cluster:
+  account:                      # empty means the scheduler's default
+  partition:                    # or queue
+  query_partition: submit-host  # model calls need the internet: submit-host, or a partition
+  agent_partition:              # empty means query_partition if it is a partition, else partition
+  gpu_partition:                # for entries with `serve`
+  job_hours: 24                 # the longest that a job may ask for

@@ -10,17 +10,44 @@ rule preflight:
         "results/work/preflight.{key}",
     log:
         "results/logs/preflight/{key}.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("preflight.py"),
     shell:
         "{params.script} {output:q} --log {log:q}"
 
 
-rule agent:
-    """Run one entry's attempts that the store does not hold."""
+rule agent_shard:
+    """On a cluster, run as many of an entry's attempts as fit in one job's time."""
     input:
+        get_certificates,
+        get_statements,
+        get_preflight,
+    output:
+        temp("results/work/shards/{entry}.{key}.{shard}"),
+    log:
+        "results/logs/agent/{entry}.{key}.{shard}.log",
+    localrule: AGENTS_STAY
+    conda:
+        "../envs/physassay.yaml"
+    threads: get_threads(of_shard)
+    resources:
+        **get_resources(of_shard),
+    params:
+        script=get_script("agent_shard.py"),
+    shell:
+        "{params.script} {wildcards.entry:q} {threads} {wildcards.shard} {output:q} --log {log:q}"
+
+
+rule agent:
+    """Run one entry's attempts that the store does not hold, or gather those of its shards."""
+    input:
+        get_shards,
         get_certificates,
         get_statements,
         get_preflight,
@@ -28,14 +55,14 @@ rule agent:
         "results/work/agents/{entry}.{key}.jsonl",
     log:
         "results/logs/agent/{entry}.{key}.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_agent_resource("threads")
+    threads: get_threads(of_agent)
     resources:
-        mem_mb=get_agent_resource("mem_mb"),
-        disk_mb=get_agent_resource("disk_mb"),
-        runtime=get_agent_resource("runtime"),
+        **get_resources(of_agent),
     params:
         script=get_script("agent.py"),
+        cores=lambda wildcards, output, threads: threads * workflow.local_exec,
     shell:
-        "{params.script} {wildcards.entry:q} {threads} {output:q} --log {log:q}"
+        "{params.script} {wildcards.entry:q} {params.cores} {output:q} --log {log:q}"

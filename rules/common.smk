@@ -1,6 +1,7 @@
 # Validates the config and the families, and names every file, before the DAG is built.
 
 import json
+import re
 import shlex
 import sys
 import time
@@ -8,8 +9,10 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
+from physassay.config import SUBMIT_HOST
 from physassay.files import shown
 from physassay.report.terminal import print_leaderboard
+from physassay.workflow import freshness, resources
 from physassay.workflow.job import reported
 from physassay.workflow.plan import Plan
 from physassay.workspace import BUNDLED, Workspace
@@ -19,8 +22,21 @@ LEADERBOARD = Path("results/leaderboard.csv")
 
 with reported(WORKSPACE):
     PLAN = Plan(WORKSPACE, dict(config))
-    if workflow.is_main_process:
-        PLAN.prepare()
+    MISSING = freshness.prepare(PLAN) if workflow.is_main_process else None
+
+# A file whose name holds a hash is current if it exists. So only the missing ones get a rule:
+# nothing else is run again because an input was renamed, and a finished run has a small DAG.
+VIEWS = ("--dag", "--d3dag", "--rulegraph", "--filegraph", "--report", "--conda-create")
+WHOLE = (
+    MISSING is None
+    or (
+        workflow.dag_settings and (workflow.dag_settings.forceall or workflow.dag_settings.forcerun)
+    )
+    or any(word.startswith(VIEWS) for word in sys.argv)
+)
+QUERIES_STAY = PLAN.config.cluster.query_partition == SUBMIT_HOST
+AGENTS_STAY = resources.agent_partition(PLAN) == SUBMIT_HOST
+SERVED = "|".join(re.escape(label) for label in PLAN.entries if PLAN.entry(label).serve) or "/"
 
 PYTHON = [sys.executable]
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
@@ -32,7 +48,9 @@ LEADERBOARD_BEFORE = LEADERBOARD.exists() and LEADERBOARD.stat().st_mtime_ns
 wildcard_constraints:
     family=r"[\w-]+",
     entry=r"[\w.-]+",
-    key="[0-9a-f]+",
+    key="[0-9a-f]+" if WHOLE else "|".join(sorted(MISSING)) or "/",
+    started="[0-9a-f]+",
+    shard=r"\d+-of-\d+",
 
 
 def get_script(name, solver=None):
@@ -84,8 +102,11 @@ def get_preflight(wildcards):
     return [ancient(shown(PLAN.preflight))] if PLAN.agents else []
 
 
-def get_agent_resource(name):
-    return lambda wildcards: PLAN.agent_resources(wildcards.entry)[name]
+def get_shards(wildcards):
+    """On one machine, an entry's attempts are a single job."""
+    count = 0 if workflow.local_exec else resources.shards(PLAN, wildcards.entry)
+    stem = f"results/work/shards/{wildcards.entry}.{wildcards.key}"
+    return [f"{stem}.{number}-of-{count}" for number in range(1, count + 1)]
 
 
 def get_verifications(wildcards):

@@ -11,6 +11,9 @@ rule reference:
         "results/logs/reference/{family}.{key}.log",
     conda:
         get_solver_environment("reference")
+    threads: get_threads(of_solver("reference"))
+    resources:
+        **get_resources(of_solver("reference")),
     params:
         script=get_script("solve.py", solver="reference"),
     shell:
@@ -27,6 +30,9 @@ rule check:
         "results/logs/check/{family}.{key}.log",
     conda:
         get_solver_environment("check")
+    threads: get_threads(of_solver("check"))
+    resources:
+        **get_resources(of_solver("check")),
     params:
         script=get_script("solve.py", solver="check"),
     shell:
@@ -43,6 +49,9 @@ rule traps:
         "results/logs/traps/{family}.{key}.log",
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(of_solver("traps"))
+    resources:
+        **get_resources(of_solver("traps")),
     params:
         script=get_script("solve.py"),
     shell:
@@ -59,6 +68,9 @@ rule figures:
         "results/logs/figures/{family}.{key}.log",
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(of_solver("figures"))
+    resources:
+        **get_resources(of_solver("figures")),
     params:
         script=get_script("solve.py"),
     shell:
@@ -75,6 +87,9 @@ rule witnesses:
         "results/logs/witnesses/{family}.{key}.log",
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(of_solver("witnesses"))
+    resources:
+        **get_resources(of_solver("witnesses")),
     params:
         script=get_script("solve.py"),
     shell:
@@ -89,8 +104,12 @@ rule certify:
         "private/gold/{family}/certificate.{key}.json",
     log:
         "results/logs/certify/{family}.{key}.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("certify.py"),
     shell:

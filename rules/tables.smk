@@ -15,7 +15,9 @@ rule grade:
         "results/logs/grade.log",
     conda:
         "../envs/physassay.yaml"
-    threads: 64
+    threads: get_threads(of_grading)
+    resources:
+        **get_resources(of_grading),
     params:
         script=get_script("grade.py"),
     shell:
@@ -29,16 +31,23 @@ rule tabulate:
         "results/attempts.csv",
         get_certificates,
     output:
-        "results/leaderboard.csv",
+        report("results/leaderboard.csv", category="Leaderboard"),
         "results/metrics.json",
         "results/disputes.csv",
         "results/audit.csv",
+        "results/comparisons.csv",
+        "results/evidence.csv",
+        "results/provenance.json",
+        "results/work/scores.json",
         "results/errata_flips.csv",
         "results/errata_scores.csv",
     log:
         "results/logs/tabulate.log",
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(of_tables)
+    resources:
+        **get_resources(of_tables),
     params:
         script=get_script("tabulate.py"),
     shell:

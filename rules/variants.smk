@@ -7,8 +7,12 @@ rule draw:
         "private/gold/{family}/variants.{key}.json",
     log:
         "results/logs/draw/{family}.{key}.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("draw.py"),
     shell:
@@ -23,8 +27,12 @@ rule render:
         "results/work/statements/{family}.{key}.json",
     log:
         "results/logs/render/{family}.{key}.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("render.py"),
     shell:

@@ -7,11 +7,14 @@ rule solve_again:
         get_gold("certificate"),
         get_gold_inputs("certificate"),
     output:
-        temp("results/work/verify/{family}.{key}.jsonl"),
+        temp("results/work/verify/{family}.{started}.jsonl"),
     log:
-        "results/logs/verify/{family}.{key}.log",
+        "results/logs/verify/{family}.{started}.log",
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(of_solver("reference"))
+    resources:
+        **get_resources(of_solver("reference")),
     params:
         script=get_script("verify.py"),
     shell:
@@ -26,8 +29,12 @@ rule verification:
         "results/verification.csv",
     log:
         "results/logs/verification.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("verification.py"),
     shell:
@@ -40,8 +47,12 @@ rule verify:
         "results/verification.csv",
     log:
         "results/logs/verify.log",
+    localrule: True
     conda:
         "../envs/physassay.yaml"
+    threads: get_threads(small)
+    resources:
+        **get_resources(small),
     params:
         script=get_script("drift.py"),
     shell:

@@ -1,10 +1,11 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
-from support.project import Project
+from support.project import REPOSITORY, Project
 from support.provider import Provider
 
 from physassay import AssayError
@@ -22,6 +23,26 @@ NEEDS = {
     "slow": (
         lambda: os.environ.get("PHYSASSAY_TEST_ALL"),
         "a long test, which runs with PHYSASSAY_TEST_ALL=1 as in CI",
+    ),
+    "browser": (
+        lambda: shutil.which("chromium") and shutil.which("chromedriver"),
+        "chromium or chromedriver is not installed",
+    ),
+    "compiler": (lambda: shutil.which("cc"), "cc is not installed"),
+    "conda": (
+        lambda: shutil.which("conda") and os.environ.get("PHYSASSAY_TEST_ALL"),
+        "it builds a conda environment, so it runs only with conda and PHYSASSAY_TEST_ALL=1",
+    ),
+    "harbor": (lambda: shutil.which("harbor"), "harbor is not installed"),
+    "install": (
+        lambda: os.environ.get("PHYSASSAY_TEST_ALL"),
+        "it installs packages, so it runs only with PHYSASSAY_TEST_ALL=1",
+    ),
+    "slurm": (
+        lambda: (
+            shutil.which("slurmctld") and not os.getuid() and os.environ.get("PHYSASSAY_TEST_ALL")
+        ),
+        "it starts Slurm, so it runs only as root, with Slurm and PHYSASSAY_TEST_ALL=1",
     ),
     "git": (lambda: shutil.which("git"), "git is not installed"),
     "s3": (lambda: shutil.which("moto_server"), "moto_server is not installed"),
@@ -43,6 +64,13 @@ def pytest_runtest_setup(item):
 def grader():
     with Grader(Limits(cpu_seconds=10)) as grader:
         yield grader
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    Project(REPOSITORY).run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
+    return next(folder.glob("*.whl"))
 
 
 @pytest.fixture

@@ -15,6 +15,9 @@ Track = Literal["no-tools", "isolated", "realistic"]
 Harness = Literal["builtin", "command", "codex", "claude-code", "gemini-cli", "antigravity"]
 DEFAULT_HOURS = 8
 CONTROL_PREFIX = "control/"
+SUBMIT_HOST = "submit-host"
+# Settings that change no table.
+NO_EFFECT = {"budget_usd", "providers", "call_retries", "long_call_seconds", "cluster"}
 
 
 def _listed(value: Any) -> Any:
@@ -35,6 +38,7 @@ Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0)]
 Seconds = Annotated[float, Field(gt=0)]
 Variable = Annotated[str, StringConstraints(pattern=r"^[A-Z_][A-Z0-9_]*$")]
+SchedulerName = Annotated[str, StringConstraints(pattern=r"^[\w.,@-]*$")]
 
 
 class Prices(Strict):
@@ -64,6 +68,8 @@ class Entry(Strict):
     key_variable: Variable | None = None
     serve: list[str] | None = None
     serve_timeout_seconds: Seconds = 1800
+    gpus: Annotated[int, Field(ge=0)] = 1  # that a cluster gives the server
+    serve_memory_mb: Count = 32_000
     accepts: Annotated[list[Literal["image", "pdf"]], Listed] | None = None
     prices: Prices | None = None
     token_cap: Count | None = None
@@ -131,6 +137,15 @@ class Grading(Strict):
     memory_mb: Annotated[int, Field(ge=512)] = 2048
 
 
+class Cluster(Strict):
+    account: SchedulerName = ""
+    partition: SchedulerName = ""
+    query_partition: SchedulerName = SUBMIT_HOST
+    agent_partition: SchedulerName = ""
+    gpu_partition: SchedulerName = ""
+    job_hours: Seconds = 24
+
+
 class Config(Strict):
     problems: Annotated[list[str], Listed] = []
     unverified: bool = False
@@ -151,6 +166,9 @@ class Config(Strict):
     long_call_seconds: Seconds = 300
     allow_incomplete: bool = False
     grading: Grading = Grading()
+    cluster: Cluster = Cluster()
+    differences: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Listed] = [0.05, 0.1, 0.2]
+    typeset_characters: Annotated[int, Field(ge=0)] = 5_000_000
 
     def selected(self) -> dict[str, Entry]:
         """The entries that run, less the controls, which always do."""

@@ -33,6 +33,12 @@ class Workspace:
                 return cls(folder)
         return cls(Path.cwd())
 
+    @classmethod
+    def require(cls) -> "Workspace":
+        if not ((found := cls.find()).root / "Snakefile").is_file():
+            raise AssayError(f"{found.root}: not a workspace. Run `physassay init DIR` first.")
+        return found
+
     @property
     def config(self) -> Path:
         return self.root / "config.yaml"
@@ -53,6 +59,10 @@ class Workspace:
     @property
     def responses(self) -> Path:
         return self.private / "responses"
+
+    @property
+    def submissions(self) -> Path:
+        return self.responses / "submissions"
 
     @property
     def reviews(self) -> Path:

@@ -90,7 +90,8 @@ def test_attachments_reach_a_model_that_takes_them_and_no_other(project, provide
     project.edit(
         "problems/pendulum/problem.yaml", "parts:", "attachments: [figure.png, table.csv]\nparts:"
     )
-    message = project.make(*ONE, ok=False).error
+    project.configure(entries={"blind": {"model": "openai/fake", "accepts": []}})
+    message = project.make("models=blind", "variants=1", "runs=1", ok=False).error
     assert re.search(r"pendulum has an attachment \(image/png\).*accepts: \[image\]", message)
     assert provider.requests == []
 

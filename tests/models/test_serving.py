@@ -53,7 +53,7 @@ def test_a_real_model_runs_the_whole_workflow(tmp_path):
     serve += ["--host", "127.0.0.1", "--port", "{port}", "-t", "1", "-np", "1"]
     entry = {"model": "openai/smol", "serve": serve, "max_tokens": 60, "temperature": 0}
     project.configure(entries={"smol": entry}, providers={"openai": {"connections": 1}})
-    project.make("models=smol", "runs=1", "variants=1")
+    project.make("models=smol", "runs=1", "variants=1", "problems=pi-series,open-asep,modular-ode")
     row, attempts = project.row("smol"), project.table("attempts", entry="smol")
     print({name: value for name, value in row.items() if value not in ("", "0")})
     assert len(attempts) == int(row["families"]) >= 3

@@ -172,8 +172,8 @@ def test_no_archive_holds_private_data(project, tmp_path):
     shutil.copytree(
         REPOSITORY / "src", project / "src", ignore=shutil.ignore_patterns("__pycache__")
     )
-    for name in ("rules", "scripts", "envs"):
-        shutil.copytree(REPOSITORY / name, project / name, ignore=ignored)
+    for name in ("rules", "scripts", "envs", "examples", "profiles"):
+        shutil.copytree(REPOSITORY / name, project / name, ignore=ignored, dirs_exist_ok=True)
     project.assay("private", "init", tmp_path / "vault")
     project.make(target="gold")
     (project / ".gitignore").rename(tmp_path / "gitignore")  # the build must not rely on it

@@ -86,7 +86,12 @@ class Project:
     def job(self, script, *config):
         """A job's own command, as a user would paste it from a dry run."""
         plan = self.run(
-            "snakemake", "-np", "--cores", "2", *(["--config", *config] if config else [])
+            "snakemake",
+            "-np",
+            "--cores",
+            "2",
+            LEADERBOARD,
+            *(["--config", *config] if config else []),
         )
         command = re.search(rf"^Shell command: (.*/{script}.*)", plan.text, re.MULTILINE)[1]
         return ["sh", "-c", f"exec {command}"]

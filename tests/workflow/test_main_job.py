@@ -2,11 +2,14 @@
 
 import json
 import math
+import re
 import shutil
 import sys
 import zipfile
 
 import pytest
+import sympy
+import yaml
 from support.project import REPOSITORY, SOLVER_RULES, Project
 from support.provider import Provider
 
@@ -14,11 +17,9 @@ pytestmark = pytest.mark.xdist_group("main job")
 FAMILIES = sorted(path.parent.name for path in REPOSITORY.glob("problems/*/problem.yaml"))
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    Project(REPOSITORY).run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
-    return next(folder.glob("*.whl"))
+def described(family):
+    text = (REPOSITORY / "problems" / family / "problem.yaml").read_text()
+    return yaml.load(text, yaml.BaseLoader)
 
 
 @pytest.fixture(scope="module")
@@ -36,17 +37,19 @@ def built(wheel, tmp_path_factory):
 def test_the_wheel_carries_the_workflow_and_nothing_private(wheel, built):
     names = zipfile.ZipFile(wheel).namelist()
     assert "physassay/bundled/rules/gold.smk" in names
-    assert not [name for name in names if "bundled/private" in name or name.endswith(".json")]
+    assert not [name for name in names if "bundled/private" in name or "/gold/" in name[10:]]
     where = built.run(sys.executable, "-c", "import physassay; print(physassay.__file__)")
     assert "installed" in where.out
 
 
 def test_the_controls_have_their_known_scores(built):
-    attempts = str(len(FAMILIES) * 3 * 5)
+    levels = [part["level"] for name in FAMILIES for part in described(name)["parts"].values()]
+    attempts = str(levels.count("challenge") * 3 * 5)
     for control, accuracy in (("check", 1), ("unshifted", 0), ("guess", 0)):
         row = built.row(f"control/{control}")
         assert (float(row["accuracy"]), float(row["consistent"])) == (accuracy, accuracy)
-        assert (row["attempts"], row["correct" if accuracy else "wrong"]) == (attempts, attempts)
+        assert (row["attempts"], row["correct"]) == (attempts, attempts if accuracy else "0")
+        assert row["undecided"] == row["timeout"] == "0"
         assert (row["control"], row["rank"], row["families"]) == ("true", "", str(len(FAMILIES)))
         assert row["gold_version"].startswith("public-")
     for protocol in ("self-carryover", "oracle-carryover"):
@@ -64,22 +67,64 @@ def test_the_run_ends_by_printing_the_leaderboard(built):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_every_family_is_certified_in_full(built, family):
-    certificate = built.certificate(family)
+def test_every_family_keeps_the_contract(built, family):
+    problem, certificate = described(family), built.certificate(family)
     assert list(certificate["variants"]) == ["public-0", "public-1", "public-2"]
-    assert certificate["anchors"]
-    assert {"reference.py"} <= certificate["code"]["reference"].keys()
+    assert len(certificate["anchors"]) >= len(problem["anchors"]) > 0
+    assert problem["authorship"] == "model-written"
     assert not certificate["code"]["reference"].keys() & certificate["code"]["check"].keys()
     assert "python" in certificate["libraries"]["check"][0]
     for variant in certificate["variants"].values():
-        assert 3 <= len(variant["parts"]) <= 5
-        assert all(p["digits"] == "exact" or p["digits"] >= 8 for p in variant["parts"].values())
-        challenge = variant["parts"]["challenge"]
-        assert len(challenge["failed_traps"]) >= 2
-        assert {"0", "1", "-1", "1/2", "2", "pi"} <= set(challenge["failed_guesses"])
+        parts = variant["parts"].values()
+        assert 2 <= sum(part["level"] == "checkpoint" for part in parts) <= 4
+        assert all(part["digits"] == "exact" or part["digits"] >= 8 for part in parts)
+        for challenge in (part for part in parts if part["level"] == "challenge"):
+            assert len(challenge["failed_traps"]) >= 2
+            assert len(challenge["failed_guesses"]) >= 2
     statements = (built / f"results/statements/public/{family}.md").read_text()
     assert "canary" in statements
     assert "\\VAR" not in statements
+    assert built.table("evidence", family=family)[0]["attestation"] == "current"
+    assert f"`{family}`" in (REPOSITORY / "docs/gallery.md").read_text()
+
+
+def numbers(value):
+    """Every number in a value, with any symbol set to 1/7."""
+    if isinstance(value, list | dict):
+        return [x for item in getattr(value, "values", value.__iter__)() for x in numbers(item)]
+    if isinstance(value, bool):
+        return [complex(value)]
+    names = re.findall(r"\b([a-z_]+)\b(?!\()", str(value))
+    known = {name: sympy.Rational(1, 7) for name in names if name != "pi"}
+    parsed = sympy.sympify(str(value), known, rational=True)
+    return numbers(parsed) if isinstance(parsed, list | bool) else [complex(parsed)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["reference", "check"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_solve_reproduces_every_anchor(solve, family, method):
+    for anchor in described(family)["anchors"]:
+        found = solve(family, method, **anchor["parameters"])
+        rtol, atol = (max(map(abs, numbers(anchor.get(key, "0")))) for key in ("rtol", "atol"))
+        for quantity, value in anchor["values"].items():
+            expected = pytest.approx(numbers(value), rel=rtol + 1e-14, abs=atol + 1e-300)
+            assert numbers(found[quantity]) == expected, (anchor["parameters"], quantity)
+
+
+def test_each_plotted_answer_has_an_overlay(built):
+    drawn = {row["overlay"] for row in built.table("attempts", entry="control/check")} - {""}
+    assert len(drawn) == 3
+    assert all((built / "results" / name).read_bytes()[1:4] == b"PNG" for name in drawn)
+
+
+def test_every_statement_is_typeset_in_the_report(built):
+    built.make(target="results/report/index.html")
+    for family in FAMILIES:
+        data = (built / f"results/report/data/family-{family}.js").read_text()
+        variants = json.dumps(json.loads(data[data.index(",") + 1 : -3])["variants"])
+        assert "<math" in variants
+        assert not re.findall(r"<(?:code|mi)>[^<]*\\\\\w+|\$", variants), family
 
 
 def test_the_pinned_variant_prints_what_its_solvers_got(built):

@@ -2,16 +2,17 @@
 
 import asyncio
 import functools
+from contextlib import closing
 from typing import Any
 
 from physassay.agents import artifacts, audit
 from physassay.agents.task import ANSWER, Task
 from physassay.agents.view import View, build, environment_file
-from physassay.config import Config
+from physassay.config import Config, Entry
 from physassay.corpus.family import file_hash
 from physassay.errors import AssayError
 from physassay.files import digest
-from physassay.models import accounting, query
+from physassay.models import accounting, query, throttle
 from physassay.models.caller import Caller
 from physassay.models.estimate import Estimate
 from physassay.models.prompting import Prompts
@@ -26,6 +27,15 @@ _ENDINGS = {
 }
 
 
+def store_of(workspace: Workspace, entry: Entry) -> Store:
+    chosen = ("command", "program", "mounts", "search", "allow_hosts", "variables")
+    harness = entry.model_dump(mode="json", include=set(chosen), exclude_defaults=True)
+    harness["harness"] = entry.harness_name
+    if entry.environment:
+        harness["environment"] = file_hash(environment_file(entry.environment, workspace))
+    return Store(workspace, entry, harness)
+
+
 class Runner:
     def __init__(
         self, name: str, tasks: list[Task], public: list[str], config: Config, workspace: Workspace
@@ -33,12 +43,7 @@ class Runner:
         self.name, self.tasks, self.public = name, tasks, public
         self.config, self.workspace = config, workspace
         self.entry, self.prompts = config.selected()[name], Prompts(workspace)
-        chosen = ("command", "program", "mounts", "search", "allow_hosts", "variables")
-        harness = self.entry.model_dump(mode="json", include=set(chosen), exclude_defaults=True)
-        harness["harness"] = self.entry.harness_name
-        if self.entry.environment:
-            harness["environment"] = file_hash(environment_file(self.entry.environment, workspace))
-        self.store = Store(workspace, self.entry, harness)
+        self.store = store_of(workspace, self.entry)
 
     def key(self, task: Task) -> str:
         asked: list[Any] = [
@@ -54,6 +59,9 @@ class Runner:
         return digest(
             self.store.settings, task.track, asked, limits, task.conversation.run, length=32
         )
+
+    def narrow(self, index: int, shards: int) -> None:
+        self.tasks = self.tasks[index::shards]
 
     def missing(self) -> list[Task]:
         self.store.load()
@@ -84,13 +92,19 @@ class Runner:
         return preflight.choose(view, self.workspace), view
 
     def run(self, media: dict[str, str], cores: int) -> query.Queried:
-        with query.opened(self.store, self.workspace):
-            missing = self.missing()
+        locks = self.workspace.scratch / "locks" / f"{self.store.folder.name}.attempts"
+        with closing(self.store), closing(throttle.Claims(locks)) as self._claims:
+            missing = self.missing() * bool(cores)
             # An outside harness reads its attachments as files, in whatever way it can.
             shown = media if self.entry.harness_name == "builtin" else {}
             with Caller(self.name, self.config, self.workspace, self.store, shown) as caller:
                 if missing:
-                    parallel = max(1, min(self.entry.parallel, cores // self.entry.limits.cpus))
+                    parallel = max(
+                        1,
+                        min(
+                            self.entry.parallel, cores // max(task.limits.cpus for task in missing)
+                        ),
+                    )
                     conduct = functools.partial(self._conduct, caller, *self.sandbox)
                     sizes = [len(task.conversation.parts) for task in missing]
                     asyncio.run(query.conduct_all(conduct, missing, sizes, caller, parallel))
@@ -99,12 +113,19 @@ class Runner:
     async def _conduct(self, caller: Caller, backend: str, view: View, task: Task) -> list[Attempt]:
         from physassay.agents import attempt
 
-        key, record = self.key(task), None
-        if not caller.stopped and key not in self.store.records:
-            try:
-                record = await attempt.Attempt(caller, self.prompts, backend, view, task, key).run()
-            except AssayError as error:
-                caller.stop(error)
+        key = self.key(task)
+        # Another job may be at the same attempt, or may have finished it since this one began.
+        async with self._claims.claim(key):
+            self.store.load()
+            caller.recount()
+            record = self.store.records.get(key)
+            if not caller.stopped and not record:
+                try:
+                    record = await attempt.Attempt(
+                        caller, self.prompts, backend, view, task, key
+                    ).run()
+                except AssayError as error:
+                    caller.stop(error)
         return [
             Attempt(part, "" if record else "provider_error") for part in task.conversation.parts
         ]

@@ -19,6 +19,10 @@ from physassay.models.protocols import Conversation
 ANSWER, SOLUTION = "final_answer.txt", "solution.tex"
 
 
+def output_folders(parts: list[str]) -> dict[str, str]:
+    return {part: f"/output/{part}" if len(parts) > 1 else "/output" for part in parts}
+
+
 @dataclass(frozen=True)
 class Task:
     """One variant on one track in one run. Linked challenges are one task."""
@@ -33,8 +37,7 @@ class Task:
 
     @property
     def output_folders(self) -> dict[str, str]:
-        parts = self.conversation.parts
-        return {part: f"/output/{part}" if len(parts) > 1 else "/output" for part in parts}
+        return output_folders(self.conversation.parts)
 
     @property
     def answer_files(self) -> dict[str, str]:

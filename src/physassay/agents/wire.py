@@ -163,6 +163,18 @@ def tool_calls(replies: list[Any]) -> list[dict[str, str]]:
     return list(calls.values())
 
 
+def said(replies: list[Any]) -> str:
+    """The words of a reply, less its reasoning and its tool calls."""
+    pieces: list[Any] = []
+    for reply in (reply for reply in replies if isinstance(reply, dict)):
+        kind = str(reply.get("type", ""))
+        if kind.startswith("response.") and kind != "response.output_item.done":
+            continue  # the same words come several times
+        for item in _objects(reply, opaque=("summary", "functionCall", "tool_calls")):
+            pieces += [] if item.get("thought") else [item.get("text"), item.get("content")]
+    return "".join(piece for piece in pieces if isinstance(piece, str))
+
+
 def may_end(data: bytes | bytearray) -> bool:
     """Whether this part of a stream holds an event after which a harness stops reading."""
     return bool(_LAST_EVENT.search(data))

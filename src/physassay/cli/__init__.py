@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 from physassay import __version__
-from physassay.cli import authoring, doctor, errata, families, grading, private, review, runs
+from physassay.cli import (
+    authoring,
+    doctor,
+    errata,
+    exporting,
+    families,
+    grading,
+    importing,
+    private,
+    review,
+    runs,
+    submitting,
+)
 from physassay.workflow.job import reported
 from physassay.workspace import Workspace
 
@@ -39,6 +51,9 @@ app.command()(errata.erratum)
 app.command()(errata.withdraw)
 app.command()(private.leaks)
 app.add_typer(private.app, name="private")
+app.add_typer(importing.app, name="import")
+app.add_typer(exporting.app, name="export")
+app.add_typer(submitting.app, name="submit")
 
 
 def main() -> None:

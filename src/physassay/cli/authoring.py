@@ -42,7 +42,7 @@ def new(
     """Make a family that certifies at once, for you to change into your own."""
     from physassay.corpus.scaffold import scaffold
 
-    folder = scaffold(Workspace.find(), name, like, private)
+    folder = scaffold(Workspace.require(), name, like, private)
     print(f"Made {shown(folder)}/. Edit its files, and run: physassay check {name}")
 
 

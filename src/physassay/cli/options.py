@@ -30,7 +30,7 @@ def pairs(items: list[str] | None, option: str) -> dict[str, str]:
     return found
 
 
-def plan(overrides: list[str] | None) -> "Plan":
+def plan(overrides: list[str] | None, workspace: Workspace | None = None) -> "Plan":
     from physassay.workflow.plan import Plan
 
-    return Plan(Workspace.find(), pairs(overrides, "--config"))
+    return Plan(workspace or Workspace.find(), pairs(overrides, "--config"))

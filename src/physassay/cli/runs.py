@@ -20,6 +20,11 @@ from physassay.workspace import BUNDLED
 include: BUNDLED / "Snakefile"
 
 
+rule everything:
+    input:
+        rules.all.input,
+
+
 rule leaderboard:
     input:
         "results/leaderboard.csv",
@@ -28,7 +33,7 @@ rule leaderboard:
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a workspace, with the bundled families as examples."""
-    made = ("Snakefile", "config.yaml", "dvc.yaml", "problems")
+    made = ("Snakefile", "config.yaml", "dvc.yaml", "problems", "profiles")
     if taken := [folder / name for name in made if (folder / name).exists()]:
         raise AssayError(f"{shown(taken[0])}: exists already. Choose a new or empty folder.")
     try:
@@ -37,6 +42,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
             BUNDLED / "config.yaml",
             BUNDLED / "dvc.yaml",
             *BUNDLED.glob("problems/**/*"),
+            *BUNDLED.glob("profiles/*/*"),
         ):
             if source.is_file() and "__pycache__" not in source.parts:
                 target = folder / source.relative_to(BUNDLED)

@@ -15,6 +15,7 @@ from physassay.workspace import Workspace
 from physassay.yamlfile import Document, suggest, validate
 
 NAME = r"[A-Za-z0-9][\w-]*"
+MAIN = "main"
 
 
 class Family:
@@ -69,6 +70,11 @@ class Family:
     def verified(self) -> bool:
         """Whether a solver stands behind the gold."""
         return not self.problem.fixed or self.has("check")
+
+    @functools.cached_property
+    def benchmark(self) -> str:
+        """The leaderboard that it is scored on. Unverified gold never counts on the main one."""
+        return self.problem.benchmark or (MAIN if self.verified else "unverified")
 
     def has(self, role: str) -> bool:
         return bool(self.problem.program(role).command) or self.program(role).exists()

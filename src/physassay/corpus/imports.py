@@ -3,6 +3,8 @@
 import ast
 import functools
 import importlib.util
+import itertools
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,18 +33,26 @@ def closure(programs: Sequence[Path], search: Sequence[Path]) -> dict[str, Path]
     """Map a name that is the same on every machine to each file."""
     found: dict[str, Path] = {}
     pending = [(program.parent, program) for program in programs]
+    seen: set[Path] = set()
     while pending:
         root, path = pending.pop()
-        if path in found.values():
+        if path in seen:
             continue
+        seen.add(path)
         found[path.relative_to(root).as_posix()] = path
-        for level, dotted in _imported(path) if path.suffix == ".py" else ():
+        for level, dotted in _imports_of(read_bytes(path), path) if path.suffix == ".py" else ():
             if level:
                 if path.parents[level - 1].is_relative_to(root):
                     pending += [(root, file) for file in _files(path.parents[level - 1], dotted)]
             elif base := _root_of(dotted[0], tuple(search)):
                 pending += [(base, file) for file in _files(base, dotted)]
     return dict(sorted(found.items()))
+
+
+@functools.lru_cache(1024)
+def _imports_of(source: bytes, path: Path) -> list[tuple[int, list[str]]]:
+    """Several roles of a family, and several families, may import one file."""
+    return list(_imported(path))
 
 
 def _imported(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -61,12 +71,9 @@ def _imported(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 def _files(folder: Path, dotted: list[str]) -> Iterator[Path]:
     for name in dotted:
-        candidates = (
-            folder / name / "__init__.py",
-            folder / f"{name}.py",
-            *folder.glob(f"{name}.*so"),
-        )
-        yield from [path for path in candidates if path.is_file()][:1]
+        plain = folder / name / "__init__.py", folder / f"{name}.py"
+        candidates = itertools.chain(plain, folder.glob(f"{name}.*so"))
+        yield from itertools.islice(filter(Path.is_file, candidates), 1)
         folder = folder / name
         if not folder.is_dir():
             return
@@ -74,7 +81,8 @@ def _files(folder: Path, dotted: list[str]) -> Iterator[Path]:
 
 def _root_of(name: str, search: tuple[Path, ...]) -> Path | None:
     for folder in search:
-        if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+        stem = f"{folder}/{name}"
+        if any(map(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py"))):
             return folder
     if name in sys.stdlib_module_names or name == "physassay":
         return None

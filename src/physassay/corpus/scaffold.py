@@ -12,8 +12,6 @@ from physassay.yamlfile import suggest
 
 
 def scaffold(workspace: Workspace, name: str, like: str, private: bool) -> Path:
-    if not (workspace.root / "Snakefile").is_file():
-        raise AssayError(f"{workspace.root}: not a workspace. Run `physassay init DIR` first.")
     if not re.fullmatch(NAME, name, re.ASCII):
         raise AssayError(
             f"`{name}`: a family's name takes letters, digits, - and _. Choose another."

@@ -1,6 +1,8 @@
 """The keys of problem.yaml."""
 
 import keyword
+import posixpath
+import re
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +24,31 @@ def _tolerance(value: Any) -> Any:
     return value
 
 
+_SYSTEM = re.compile(
+    r"/(?:usr|s?bin|lib\w*|etc|proc|sys|dev|opt|run|tests|home(?!/agent)|logs(?!/artifacts))(?:/|$)"
+)
+
+
+def is_placeable(path: str) -> bool:
+    """Whether a sandbox can have a writable file or folder there."""
+    plain = path == posixpath.normpath(path) and re.fullmatch(r"/[^/\0:,][^\0]*", path)
+    return bool(plain) and not _SYSTEM.match(path)
+
+
+def _inside(path: str) -> str:
+    if not is_placeable(path):
+        raise ValueError("give an absolute path outside the system's folders, such as /output")
+    return path
+
+
+def _own(path: str) -> str:
+    if path.startswith("/") or ".." in path.split("/"):
+        raise ValueError("give a path within the problem's folder")
+    return path
+
+
+Inside = Annotated[str, AfterValidator(_inside)]
+Own = Annotated[str, AfterValidator(_own)]
 Name = Annotated[str, AfterValidator(_identifier)]
 Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 ToleranceText = Annotated[Any, AfterValidator(_tolerance)]
@@ -154,11 +181,11 @@ class Task(Strict):
     """An imported Harbor task on one track. Keys of `files` and `artifacts` are paths inside."""
 
     instruction: str
-    verifier: str  # a folder of the family, with test.sh
-    artifacts: list[str]
-    answers: list[str] = []  # the artifacts that hold the answer, where they are known
-    files: dict[str, str] = {}
-    workdir: str = "/workspace"
+    verifier: Own  # a folder of the family, with test.sh
+    artifacts: list[Inside]
+    answers: list[Inside] = []  # the artifacts that hold the answer, where they are known
+    files: dict[Inside, Own] = {}
+    workdir: Inside = "/workspace"
     variables: dict[str, str] = {}
     verifier_variables: dict[str, str] = {}
     verifier_seconds: Annotated[float, Field(gt=0)] = 600
@@ -169,6 +196,7 @@ class Imported(Strict):
     source: Literal["critpt", "harbor"]
     ids: list[str]
     unmet: list[str] = []  # what the source asks for and physassay cannot give
+    sha256: str = ""  # of what was imported, so that importing it again changes nothing
 
 
 _OF_A_FAMILY = ("research_type", "origin", "methods", "parameters", "source_point", "anchors")

@@ -181,7 +181,8 @@ def _worker(
     }
     # One thread unless the family asks, since threads make the last digits depend on the machine.
     names = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-    cores = min(program.threads, os.cpu_count() or 1)
+    granted = os.environ.get("OMP_NUM_THREADS", "")  # Snakemake sets it to the job's threads
+    cores = min(program.threads, int(granted) if granted.isdecimal() else os.cpu_count() or 1)
     environment = {**os.environ, **dict.fromkeys(names, str(cores)), "PYTHONHASHSEED": "0"}
     with tempfile.TemporaryFile("w+") as requests, tempfile.TemporaryDirectory() as scratch:
         request["external"] = program.command and {

@@ -134,7 +134,7 @@ def has_placeholder(source: str) -> bool:
     return any(isinstance(value, ast.Constant) and value.value is ... for value in last.values())
 
 
-def _answer_function(module: ast.Module) -> ast.FunctionDef | None:
+def answer_function(module: ast.Module) -> ast.FunctionDef | None:
     functions = [n for n in module.body if isinstance(n, ast.FunctionDef) and n.name == "answer"]
     return functions[-1] if functions else None
 
@@ -145,7 +145,7 @@ def interface(template: str, symbolic: bool) -> tuple[str, list[str]]:
     All else is left out, since a helper or a constant of the gold could give the gold away.
     """
     module = parse(template)
-    function = _answer_function(module)
+    function = answer_function(module)
     if not function:
         raise ValueError("the gold does not define a function named answer")
     required = function.args.args[: len(function.args.args) - len(function.args.defaults)]
@@ -186,7 +186,7 @@ def returned_expression(reply: str) -> str | None:
         module = parse(source)
     except (SyntaxError, ValueError):
         return None
-    if not (function := _answer_function(module)):
+    if not (function := answer_function(module)):
         return None
     known: dict[str, str] = {}
 

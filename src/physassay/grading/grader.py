@@ -29,6 +29,7 @@ __all__ = ["MAX_REPLY", "Grader", "Limits", "SandboxUnavailable", "grade"]
 
 MAX_REPLY = 1_000_000  # characters
 _ANSWER_WIDTH = 2_000
+_OUT_OF_RANGE = ("raised ValueError", "raised ZeroDivisionError", "raised OverflowError")
 
 
 class Grader:
@@ -171,6 +172,8 @@ class Grader:
             return Verdict("no_answer", "a placeholder of the template is left")
         job = Job(source, question.preamble, question.arguments, question.tests)
         result = self._sandbox.run(job)
+        if question.tests and any(name in result.message for name in _OUT_OF_RANGE):
+            return Verdict("undecided", f"awaiting grading; on made-up arguments {result.message}")
         if result.status != "ok":
             return Verdict("timeout" if result.status == "timeout" else "no_answer", result.message)
         if ["Object", "ellipsis"] in walk(result.value):

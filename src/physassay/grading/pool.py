@@ -15,6 +15,7 @@ Answer = TypeVar("Answer")
 
 # A process needs about a second to warm its sandbox, which is the cost of this much work.
 _WORK_PER_PROCESS = 20
+_WORK_PER_CHUNK = 4
 NUMBER_WORK = 0.01  # of one task, where running code is 1
 
 
@@ -25,20 +26,29 @@ def available_cores() -> int:
 def spread(
     function: Callable[[Grader, Task], Answer],
     tasks: Sequence[Task],
-    work: float,
+    work: float | Sequence[float],
     cores: int,
     limits: Limits,
 ) -> Iterator[Answer]:
-    """Yield function(grader, task) for each task, in order."""
-    processes = min(cores, available_cores(), int(work / _WORK_PER_PROCESS))
+    """Yield function(grader, task) for each task, in order. `work` is the total, or each task's."""
+    each = work if isinstance(work, Sequence) else [work / max(1, len(tasks))] * len(tasks)
+    processes = min(cores, available_cores(), int(sum(each) / _WORK_PER_PROCESS))
     if processes <= 1:
         with Grader(limits) as grader:
             yield from (function(grader, task) for task in tasks)
         return
-    chunk = max(1, min(int(4 * len(tasks) / work), len(tasks) // (4 * processes)))
+    chunks: list[list[Task]] = [[]]
+    load = 0.0
+    for task, cost in zip(tasks, each, strict=True):
+        if load >= _WORK_PER_CHUNK:
+            chunks.append([])
+            load = 0
+        chunks[-1].append(task)
+        load += cost
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
         try:
-            yield from pool.map(functools.partial(_run, function, limits), tasks, chunksize=chunk)
+            for answers in pool.map(functools.partial(_run, function, limits), chunks):
+                yield from answers
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -48,5 +58,7 @@ def _grader(limits: Limits) -> Grader:
     return Grader(limits)
 
 
-def _run(function: Callable[[Grader, Task], Answer], limits: Limits, task: Task) -> Answer:
-    return function(_grader(limits), task)
+def _run(
+    function: Callable[[Grader, Task], Answer], limits: Limits, tasks: list[Task]
+) -> list[Answer]:
+    return [function(_grader(limits), task) for task in tasks]

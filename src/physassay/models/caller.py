@@ -51,10 +51,13 @@ class Caller(contextlib.ExitStack):
         self.failures: Counter[str] = Counter()
         self.stopped: AssayError | None = None
         self._media = media
-        self._tokens = sum(map(_tokens, store.records.values()))
+        self.recount()
         self._pending: dict[str, asyncio.Task[Record | None]] = {}
         self._provider: Provider | None = None
         self._wake = asyncio.Event()
+
+    def recount(self) -> None:
+        self._tokens: int = sum(map(_tokens, self.store.records.values()))
 
     async def ask(self, messages: list[Message], run: int) -> Record | None:
         """The reply, or None if it could not be had this time."""

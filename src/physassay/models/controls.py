@@ -18,33 +18,29 @@ from physassay.values.tree import NO_GOLD, Tree
 _FREE = dict.fromkeys(FIGURES, 0) | {"seconds": None}
 
 
-def _answers(part: Part, evidence: Any, runs: int) -> dict[str, list[Tree]]:
-    """A fixed problem has only the controls that it has a value for."""
-    found = {}
+def _replies(part: Part, evidence: Any, runs: int) -> dict[str, list[str]]:
+    """What each control says in turn. A fixed problem has only those that it has a value for."""
+    found: dict[str, list[Tree]] = {}
     if "check" in evidence:
-        found["control/check"] = [as_asked(evidence["check"], *part.tolerances())] * runs
+        found["control/check"] = [as_asked(evidence["check"], *part.tolerances())]
     if UNSHIFTED in evidence["traps"]:
-        found["control/unshifted"] = [evidence["traps"][UNSHIFTED]] * runs
+        found["control/unshifted"] = [evidence["traps"][UNSHIFTED]]
     if evidence["gold"] != NO_GOLD and not (part.template and part.tests):
-        guessed = list(guesses(part, evidence["gold"]).values())
-        found["control/guess"] = [guessed[run % len(guessed)] for run in range(runs)]
-    return found
+        found["control/guess"] = list(guesses(part, evidence["gold"]).values())[:runs]
+    return {name: [asking.filled(part, v) for v in values] for name, values in found.items()}
 
 
 def rows(family: Family, variants: dict[str, Any], runs: int) -> Iterator[dict[str, Any]]:
     """Every control's attempts at a family's certified variants, under every protocol."""
     for name, variant in () if family.problem.tasks else variants.items():
-        answers = {
-            label: _answers(part, variant["parts"][label], runs)
+        replies = {
+            label: _replies(part, variant["parts"][label], runs)
             for label, part in family.problem.parts.items()
         }
         for protocol in PROTOCOLS:
             for run in range(runs):
                 conversation = Conversation(family.id, name, protocol, run + 1, variant)
                 for label in conversation.parts:
-                    for control, values in answers[label].items():
-                        reply = asking.filled(family.problem.parts[label], values[run])
-                        yield {
-                            "entry": control,
-                            **row(conversation, Attempt(label, "", reply), _FREE),
-                        }
+                    for control, texts in replies[label].items():
+                        attempt = Attempt(label, "", texts[run % len(texts)])
+                        yield {"entry": control, **row(conversation, attempt, _FREE)}

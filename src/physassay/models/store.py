@@ -44,6 +44,16 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("._")[:60] or "entry"
 
 
+def label(name: str) -> str:
+    """Stands for an entry in a path. Two names never share one."""
+    return f"{slug(name)}-{digest(name, length=6)}"
+
+
+def listing(folder: Path) -> str:
+    """Changes whenever a folder of append-only files does."""
+    return digest(sorted((file.name, file.stat().st_size) for file in folder.glob("*.jsonl")))
+
+
 def unique_name() -> str:
     return f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(8)}"
 
@@ -102,6 +112,7 @@ class Store:
         self._steps: dict[str, dict[str, Record]] = defaultdict(dict)
         self.folder = workspace.responses / f"{slug(entry.model)}.{digest(self.settings)}"
         self.records: dict[str, Record] = {}
+        self._read: dict[Path, int] = defaultdict(int)
         self._appender = Appender(self.folder / f"{unique_name()}.jsonl")
 
     @property
@@ -114,13 +125,17 @@ class Store:
         return digest(follows and os.environ.get("OPENAI_BASE_URL"), length=8)
 
     def load(self) -> None:
+        """Read what has been stored since the last call."""
         # If two people paid for one request, the earlier reply counts, whoever reads the store.
         for path in sorted(self.folder.glob("*.jsonl")):
             with path.open("rb") as stream:
-                for record in filter(None, (parse_line(line, path) for line in stream)):
-                    kept = self.records.get(record["key"])
-                    if kept is None or kept["outcome"] == "timeout":
-                        self._index(record)
+                stream.seek(self._read[path])
+                for line in stream:
+                    self._read[path] += len(line) * line.endswith(b"\n")
+                    if record := parse_line(line, path):
+                        kept = self.records.get(record["key"])
+                        if kept is None or kept["outcome"] == "timeout":
+                            self._index(record)
 
     def _index(self, record: Record) -> Record:
         self.records[record["key"]] = record

@@ -50,6 +50,29 @@ def exclusive(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+class Claims:
+    """Lets one job, and one task within it, work on a key at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._descriptor = _open(path)
+        self._held: set[int] = set()
+
+    @contextlib.asynccontextmanager
+    async def claim(self, key: str) -> AsyncIterator[None]:
+        byte = int(key[:7], 16)
+        while byte in self._held or not _lock(self._descriptor, byte, wait=False):
+            await asyncio.sleep(1)
+        self._held.add(byte)
+        try:
+            yield
+        finally:
+            self._held.remove(byte)
+            _unlock(self._descriptor, byte)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
 class Throttle:
     """One provider's limits on calls in flight and on calls a minute."""
 

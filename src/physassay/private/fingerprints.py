@@ -108,13 +108,12 @@ class Fingerprints:
     def _add_sources(self, family: Family) -> None:
         for path in sorted(family.folder.rglob("*")):
             if path.suffix in (".py", ".md", ".yaml") and path.is_file():
-                lines = [
-                    line for line in map(_compact, read_text(path).split("\n")) if len(line) > 30
-                ]
-                if sum(map(len, lines)) > 80:
-                    self._passages.append(
-                        (lines, 0.8, f"{path.name} of private family {family.id}")
-                    )
+                self._add_passage(read_text(path), f"{path.name} of private family {family.id}")
+
+    def _add_passage(self, text: str, label: str) -> None:
+        lines = [line for line in map(_compact, text.split("\n")) if len(line) > 30]
+        if sum(map(len, lines)) > 80:
+            self._passages.append((lines, 0.8, label))
 
     def _add_stored(self, folder: Any, family: Family | None) -> None:
         """Every version that is stored counts, since an old gold gives a new one away."""
@@ -135,10 +134,22 @@ class Fingerprints:
         for point, quantity, tree in solved:
             if point in private and _rough(tree) not in public:
                 self._add_gold(tree, f"`{quantity}` of {folder.name} {private[point].name}")
+        if family and family.private and family.problem.fixed:
+            self._add_fixed(folder, family)
         known = [v.parameters for v in drawn.values() if v.split == "public"]
         known += [family.source_point, *family.anchor_points] if family else []
         for variant in private.values():
             self._add_parameters(variant, family, known, f"{folder.name} {variant.name}")
+
+    def _add_fixed(self, folder: Any, family: Family) -> None:
+        for path in folder.glob("certificate.*.json"):
+            for variant in read_record(path, "certificate")["variants"].values():
+                for name, part in variant["parts"].items():
+                    self._add_gold(part["gold"], f"`{name}` of {family.id}")
+        problem = family.problem
+        texts = [problem.setup, *(part.question for part in problem.parts.values())]
+        for text in (*texts, *(task.instruction for task in problem.tasks.values())):
+            self._add_passage(text, f"the statement of {family.id}")
 
     def _add_gold(self, tree: Tree, label: str) -> None:
         leaves = [node for node in walk(tree) if node[0] in ("Float", "Rational")]

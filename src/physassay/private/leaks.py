@@ -19,7 +19,7 @@ from physassay.workspace import Workspace
 
 MAX_BYTES = 200 << 20
 MAX_ARCHIVE_DEPTH = 3
-_PUBLISHED = ("dist", "results/leaderboard.csv", "results/metrics.json")
+_PUBLISHED = ("dist", "results/leaderboard.csv", "results/metrics.json", "results/public")
 
 Source = tuple[str, bytes]  # where it is, and its content
 

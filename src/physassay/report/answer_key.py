@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from physassay.corpus import asking
-from physassay.corpus.family import Family
+from physassay.corpus.family import MAIN, Family
 from physassay.corpus.variants import point_id
 from physassay.files import digest
 from physassay.gold.rounding import as_asked
@@ -32,7 +32,7 @@ class Item:
     def has_gold(self) -> bool:
         return bool(self.evidence["gold"] != NO_GOLD)
 
-    @property
+    @functools.cached_property
     def awaiting(self) -> bool:
         """Whether only the benchmark's own server can grade it."""
         return not self.has_gold and not self.family.problem.tasks
@@ -73,7 +73,8 @@ def item_of(key: AnswerKey, attempt: dict[str, Any]) -> Item:
     return key[attempt["family"], attempt["variant"], attempt["part"]]
 
 
-def gold_version(key: AnswerKey, split: str, seed: str | None) -> str:
+def gold_version(key: AnswerKey, split: str, seed: str | None, benchmark: str = MAIN) -> str:
     """The private one is salted with the seed, so that it cannot confirm a guessed answer."""
-    versions = sorted(item.version for item in key.values() if item.split == split)
+    chosen = (i for i in key.values() if i.split == split and i.family.benchmark == benchmark)
+    versions = sorted(item.version for item in chosen)
     return f"{split}-{digest(versions, seed if split == 'private' else None, length=12)}"

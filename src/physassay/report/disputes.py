@@ -47,7 +47,7 @@ def build(
     """`models` gives each entry's model, since two entries of one model are not two opinions."""
     by_item: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for attempt in attempts:
-        if not attempt["control"]:
+        if not attempt["control"] and not attempt["awaiting"]:
             by_item[attempt["family"], attempt["variant"], attempt["part"]].append(attempt)
     rows: list[Row] = []
     for group in by_item.values():
@@ -81,11 +81,11 @@ def _doubts(item: Item, group: list[Row], models: dict[str, str], grader: Grader
             **attempts[0],
             "signals": list(signals),
             "score": round(sum(signals.values()) * weight, 3),
-            "models": len({models[entry] for entry in entries}),
+            "models": len({models.get(entry, entry) for entry in entries}),
             "entries": "; ".join(entries),
             "attempts": len(attempts),
             "correct_attempts": correct,
-            "gold": brief(item.question.gold, 2000),
+            "gold": brief(item.question.gold, 2000) if item.has_gold else "",
         }
 
     unreviewed = [attempt for attempt in group if not attempt["review"]]
@@ -94,7 +94,7 @@ def _doubts(item: Item, group: list[Row], models: dict[str, str], grader: Grader
     wrong = [a for a in unreviewed if a["outcome"] == "wrong" and a["value"]]
     for cluster in _clusters(wrong, item.question, grader):
         given = Counter(attempt["entry"] for attempt in cluster.attempts)
-        agreeing = len({models[entry] for entry in given})
+        agreeing = len({models.get(entry, entry) for entry in given})
         signals: dict[str, float] = (
             {f"{agreeing} models agree": 4 * agreeing} if agreeing > 1 else {}
         )

@@ -5,15 +5,18 @@ from typing import Any
 from physassay.report.attempts import Row
 from physassay.report.leaderboard import DIGITS, GROUP, grouped, scored
 
-FLIP_COLUMNS = ("erratum", *GROUP, "family", "variant", "part", "run", "before", "after")
-SCORE_COLUMNS = ("erratum", "date", "family", "reason", *GROUP, "flipped", "before", "after")
+_WHERE, _CHANGE = GROUP[:-1], ("before", "after", "benchmark")
+FLIP_COLUMNS = ("erratum", *_WHERE, "family", "variant", "part", "run", *_CHANGE)
+SCORE_COLUMNS = ("erratum", "date", "family", "reason", *_WHERE, "flipped", *_CHANGE)
 
 
 def tables(attempts: list[Row], errata: list[dict[str, Any]]) -> tuple[list[Row], list[Row]]:
     """The flipped verdicts, and each entry's accuracy before and after each erratum."""
     order = [erratum["id"] for erratum in errata]
     flips, scores = [], []
-    groups = grouped(attempt for attempt in attempts if not attempt["control"])
+    groups = grouped(
+        attempt for attempt in attempts if not (attempt["control"] or attempt["awaiting"])
+    )
     for position, erratum in enumerate(errata):
         for group in groups.values():
             before, after = (_outcome_before(order[position + step :]) for step in (0, 1))

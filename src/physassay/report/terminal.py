@@ -37,7 +37,9 @@ def print_leaderboard(path: Path) -> None:
     boards = defaultdict(list)
     for row in rows:
         if row["protocol"] in asked:
-            boards[f"{row['protocol']}, {row['track']}, gold {row['gold_version']}"].append(row)
+            name = f"{row.get('benchmark', 'main')}, ".removeprefix("main, ")
+            title = f"{name}{row['protocol']}, {row['track']}, gold {row['gold_version']}"
+            boards[title].append(row)
     columns = ("rank", "entry", "accuracy", "95% interval", "correct", "cost", "note")
     for title, board in boards.items():
         print_table(title, columns, map(_cells, board))
@@ -48,12 +50,14 @@ def _cells(row: dict[str, str]) -> list[str]:
     notes = ["control"] * (row["control"] == "true") + ["incomplete"] * (row["complete"] != "true")
     counted = (*others, "accepted_by_review", "rejected_by_review")
     notes += [f"{row[name]} {name}" for name in counted if row[name] != "0"]
+    notes += filter(None, [row.get("note")])
+    scored = bool(row["accuracy"])
     return [
         row["rank"],
         row["entry"],
-        f"{float(row['accuracy']):.1%}",
-        f"{float(row['ci_low']):.0%} to {float(row['ci_high']):.0%}",
-        f"{row['correct']}/{row['attempts']}",
+        f"{float(row['accuracy']):.1%}" if scored else row["status"],
+        f"{float(row['ci_low']):.0%} to {float(row['ci_high']):.0%}" if scored else "",
+        f"{row['correct'] or '?'}/{row['attempts']}",
         f"${float(row['cost_usd']):.2f}" if row["cost_usd"] else "unknown",
         ", ".join(notes),
     ]

@@ -1,12 +1,12 @@
-"""Accuracy, consistency and the Wilson interval."""
+"""Accuracy, consistency, pass@k, and intervals for a share of families."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from statistics import NormalDist, fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Score(NamedTuple):
@@ -20,10 +20,85 @@ class Score(NamedTuple):
 
 def wilson(share: float, count: int) -> tuple[float, float]:
     """The 95% interval of Wilson (1927), which keeps its width at 0% and at 100%."""
-    weight = _Z**2 / count
+    weight = Z**2 / count
     centre = (share + weight / 2) / (1 + weight)
-    half = _Z * math.sqrt(share * (1 - share) / count + weight / (4 * count)) / (1 + weight)
-    return max(0.0, centre - half), min(1.0, centre + half)
+    half = Z * math.sqrt(share * (1 - share) / count + weight / (4 * count)) / (1 + weight)
+    return max(0.0, centre - half) * (share > 0), 1.0 if share == 1 else min(1.0, centre + half)
+
+
+def bounds(share: float, families: int) -> tuple[float, float]:
+    """Wilson's interval, but less than one family's worth of successes does not rule out 0.
+
+    Nor do so few failures rule out 1. Otherwise its coverage falls short near either end.
+    """
+    (low, high), one = wilson(share, families), (1 - 1e-9) / families
+    return low if share >= one else 0.0, high if 1 - share >= one else 1.0
+
+
+def clopper_pearson(share: float, count: int) -> tuple[float, float]:
+    """The wider 95% interval that never falls short when each family is all right or all wrong."""
+    from scipy.special import betaincinv
+
+    right, wrong = share * count, (1 - share) * count
+    return (
+        float(betaincinv(right, wrong + 1, 0.025)) if right else 0.0,
+        float(betaincinv(right + 1, wrong, 0.975)) if wrong else 1.0,
+    )
+
+
+def mean(correct: int, runs: int) -> float:
+    return correct / runs
+
+
+def consistent(correct: int, runs: int) -> float:
+    """Right in at least 80% of the runs, which is 4 of 5."""
+    return 5 * correct >= 4 * runs
+
+
+def pass_any(correct: int, runs: int, k: int) -> float:
+    """pass@k: the chance that at least one of k of the runs is right."""
+    return 1 - pass_all(runs - correct, runs, k)
+
+
+def pass_all(correct: int, runs: int, k: int) -> float:
+    """pass^k: the chance that all of k of the runs are right."""
+    if not 0 < k <= runs:
+        raise ValueError(f"k = {k} is undefined for {runs} runs")
+    return math.comb(correct, k) / math.comb(runs, k)
+
+
+class Runs:
+    """Counts of correct runs and of all runs, by family, variant and part."""
+
+    def __init__(self, attempts: Iterable[tuple[str, str, str, bool]]) -> None:
+        self.counts: dict[tuple[str, str, str], list[int]] = {}
+        for family, variant, part, correct in attempts:
+            count = self.counts.setdefault((family, variant, part), [0, 0])
+            count[0] += correct
+            count[1] += 1
+
+    @property
+    def fewest(self) -> int:
+        return min(runs for _, runs in self.counts.values())
+
+    def by_family(
+        self, figure: Callable[[int, int], float] = mean, only: Container[Any] | None = None
+    ) -> dict[str, float]:
+        """Average a figure over the parts of each variant, and then over the variants."""
+        nested: dict[str, dict[str, list[float]]] = defaultdict(dict)
+        for where, count in self.counts.items():
+            if only is None or where in only:
+                nested[where[0]].setdefault(where[1], []).append(figure(*count))
+        return {name: fmean(map(fmean, found.values())) for name, found in sorted(nested.items())}
+
+    def overall(self, figure: Callable[[int, int], float] = mean) -> float:
+        return fmean(self.by_family(figure).values())
+
+    def score(self) -> Score:
+        families, variants = (len({where[:n] for where in self.counts}) for n in (1, 2))
+        accuracy = self.overall()
+        interval = bounds(accuracy, families)
+        return Score(families, variants, accuracy, *interval, self.overall(consistent))
 
 
 def score(attempts: Iterable[tuple[str, str, str, bool]]) -> Score:
@@ -33,17 +108,4 @@ def score(attempts: Iterable[tuple[str, str, str, bool]]) -> Score:
     interval counts each family once. A family's score lies between 0 and 1, so its variance is at
     most that of one coin, and the interval errs on the wide side.
     """
-    nested: dict[str, dict[str, dict[str, list[bool]]]] = defaultdict(lambda: defaultdict(dict))
-    for family, variant, part, correct in attempts:
-        nested[family][variant].setdefault(part, []).append(correct)
-
-    def overall(of_runs: Callable[[list[bool]], float]) -> float:
-        return fmean(
-            fmean(fmean(map(of_runs, parts.values())) for parts in variants.values())
-            for variants in nested.values()
-        )
-
-    accuracy = overall(fmean)
-    consistent = overall(lambda runs: 5 * sum(runs) >= 4 * len(runs))
-    variants = sum(map(len, nested.values()))
-    return Score(len(nested), variants, accuracy, *wilson(accuracy, len(nested)), consistent)
+    return Runs(attempts).score()

@@ -3,22 +3,20 @@
 import contextlib
 import fnmatch
 import functools
-import json
-import math
 import os
-import time
 from pathlib import Path
 from typing import Any
 
 from physassay import config as configuration
 from physassay.agents.view import environment_file
 from physassay.config import DEFAULT_HOURS, AgentLimits, Entry
-from physassay.corpus.family import Corpus, file_hash
+from physassay.corpus.family import Corpus, Family, file_hash
 from physassay.errors import AssayError
-from physassay.files import digest, read_record, shown, write_record, write_text
-from physassay.gold.naming import STAGES, GoldFiles, code_version
+from physassay.files import digest, read_record, shown
+from physassay.gold import ledger
+from physassay.gold.naming import GoldFiles, code_version
+from physassay.models import imported, store
 from physassay.models.prompting import template_paths
-from physassay.models.store import slug
 from physassay.private import presence
 from physassay.workspace import PACKAGE, Workspace
 
@@ -101,7 +99,7 @@ class Plan:
     @functools.cached_property
     def entries(self) -> dict[str, str]:
         """Each entry's name, by a label that is safe in a path."""
-        return {f"{slug(name)}-{digest(name, length=6)}": name for name in self.config.selected()}
+        return {store.label(name): name for name in self.config.selected()}
 
     @functools.cached_property
     def _certificates(self) -> list[str]:
@@ -119,7 +117,10 @@ class Plan:
         )
 
     def replies(self, label: str) -> Path:
-        key = digest(self._questions_key, self.entry(label).model_dump(exclude={"metadata"}))
+        key = digest(
+            self._questions_key,
+            self.entry(label).model_dump(exclude={"metadata", "gpus", "serve_memory_mb"}),
+        )
         return self.work / "replies" / f"{label}.{key}.jsonl"
 
     def entry(self, label: str) -> Entry:
@@ -147,21 +148,6 @@ class Plan:
             [self.hours(entry, family) for family in self.families],
         )
         return self.work / "agents" / f"{label}.{key}.jsonl"
-
-    def agent_resources(self, label: str) -> dict[str, int]:
-        """What a job needs that runs this entry's attempts, `parallel` at a time."""
-        entry, config = self.entry(label), self.config
-        limits, each = entry.limits, config.variants * len(self.splits) * config.runs
-        hours = (
-            sum(self.hours(entry, name) for name in self.families) * each * len(entry.agent_tracks)
-        )
-        longest = max(self.hours(entry, name) for name in self.families)
-        return {
-            "threads": limits.cpus * entry.parallel,
-            "mem_mb": limits.memory_mb * entry.parallel + 1000,
-            "disk_mb": limits.disk_mb * entry.parallel,
-            "runtime": math.ceil(60 * (hours / entry.parallel + longest)),
-        }
 
     @property
     def agents(self) -> list[str]:
@@ -199,23 +185,23 @@ class Plan:
         return digest(
             [path.name for path in self.all_replies],
             sorted(path.name for path in self.workspace.reviews.glob("*.json")),
-            [self.config.grading.model_dump(), os.environ.get("PHYSASSAY_SANDBOX")],
-            code_version("report", "stats", "sandbox", "workflow"),
+            [
+                store.listing(imported.folder(self.workspace)),
+                store.listing(self.workspace.submissions),
+            ],
+            [
+                self.config.model_dump(exclude=configuration.NO_EFFECT),
+                os.environ.get("PHYSASSAY_SANDBOX"),
+            ],
+            [self._described(self.corpus[name]) for name in self.families],
+            code_version("report", "stats", "sandbox", "workflow", "formats", "agents"),
         )
 
-    def prepare(self) -> None:
-        """Check the stored gold, and mark the tables as out of date if they are.
-
-        The tables have fixed names, so a stamp that is rewritten only on a change stands for
-        their inputs. That works even where Snakemake's own records are lost.
-        """
-        for family in self.families:
-            for stage in STAGES:
-                if (path := self.gold(family).path(stage)).exists():
-                    read_record(path, stage)
-        self._discard_outdated()
-        if not self.stamp.exists() or self.stamp.read_text().partition(" ")[0] != self.key:
-            write_text(self.stamp, f"{self.key} {time.time_ns()}\n")
+    @staticmethod
+    def _described(family: Family) -> Any:
+        """What the tables say of a family, beyond its gold."""
+        files = (family.folder / name for name in ("problem.yaml", "model_solved.json"))
+        return [[file_hash(path) for path in files if path.exists()], ledger.of(family)]
 
     def lent_package(self) -> Path:
         """A folder that holds physassay and nothing else, for a job in another environment."""
@@ -224,24 +210,3 @@ class Plan:
         with contextlib.suppress(FileExistsError):
             link.symlink_to(PACKAGE)
         return link.parent
-
-    def note_overrides(self) -> None:
-        write_record(self.work / "overrides.json", "overrides", self.overrides)
-
-    def note_source(self, path: Path, store: Path | None) -> None:
-        """Record the state of the store that a file was made from, or None if it has gaps."""
-        source = store and [store.name, _listing(store)]
-        write_text(self.work / "sources" / path.name, json.dumps(source))
-
-    def _discard_outdated(self) -> None:
-        """A file with gaps serves for one run only. Any other serves until its store changes."""
-        for path in (*self.all_replies, self.graded):
-            if (note := self.work / "sources" / path.name).exists():
-                source = json.loads(note.read_bytes())
-                if not source or _listing(self.workspace.responses / source[0]) != source[1]:
-                    for outdated in (path, self.stamp, note):
-                        outdated.unlink(missing_ok=True)
-
-
-def _listing(store: Path) -> str:
-    return digest(sorted((file.name, file.stat().st_size) for file in store.glob("*.jsonl")))

@@ -11,6 +11,7 @@ from physassay.corpus.variants import Variant
 from physassay.errors import AssayError, PrivateError
 from physassay.files import read_record, shown, write_bytes, write_record, write_text
 from physassay.gold import stages
+from physassay.workflow import freshness
 from physassay.workflow.plan import Plan
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ def query(plan: Plan, entry: str, output: str) -> None:
     _write_replies(plan, name, result, plan.replies(entry))
 
 
-def _write_replies(plan: Plan, name: str, result: "Queried", path: Path) -> None:
+def _require_complete(plan: Plan, result: "Queried") -> None:
     from physassay.models.faults import unquoted
 
     safe = unquoted(result.problem) if "private" in plan.splits else result.problem
@@ -134,7 +135,11 @@ def _write_replies(plan: Plan, name: str, result: "Queried", path: Path) -> None
         raise AssayError(safe) if safe == result.problem else PrivateError(safe, result.problem)
     if result.problem:
         print(f"warning: {safe}", file=sys.stderr)
-    plan.note_source(path, None if result.problem else result.store)
+
+
+def _write_replies(plan: Plan, name: str, result: "Queried", path: Path) -> None:
+    _require_complete(plan, result)
+    freshness.note_source(plan, path, None if result.problem else result.store)
     write_rows(path, ({"entry": name, **row} for row in result.rows))
 
 
@@ -156,12 +161,23 @@ def preflight(plan: Plan, output: str) -> None:
 
 
 def agent(plan: Plan, entry: str, cores: str, output: str) -> None:
+    """With no cores, it only gathers what the shards have stored."""
     from physassay.workflow.questions import Questions
 
     _require_current(plan.agent_replies(entry), output)
     name, questions = plan.entries[entry], Questions(plan)
     result = agent_runner(plan, name, questions).run(questions.media, int(cores))
     _write_replies(plan, name, result, plan.agent_replies(entry))
+
+
+def agent_shard(plan: Plan, entry: str, cores: str, shard: str, output: str) -> None:
+    from physassay.workflow.questions import Questions
+
+    questions, (number, count) = Questions(plan), map(int, shard.split("-of-"))
+    runner = agent_runner(plan, plan.entries[entry], questions)
+    runner.narrow(number - 1, count)
+    _require_complete(plan, runner.run(questions.media, int(cores)))
+    write_text(Path(output), "")
 
 
 def verify(plan: Plan, family: str, output: str) -> None:

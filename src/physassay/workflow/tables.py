@@ -1,18 +1,28 @@
 """The steps from the replies to the tables."""
 
 import csv
-import itertools
 import json
 import sys
 from pathlib import Path
 
 from physassay.errors import AssayError
-from physassay.files import write_csv, write_text
+from physassay.files import write_csv, write_record, write_text
+from physassay.formats import critpt_batches
 from physassay.gold import ledger, verification
 from physassay.grading import Grader
-from physassay.report import answer_key, attempts, disputes, flips, leaderboard
+from physassay.report import (
+    answer_key,
+    attempts,
+    disputes,
+    evidence,
+    flips,
+    leaderboard,
+    provenance,
+    ranking,
+)
 from physassay.report.reviews import Reviews
-from physassay.workflow import steps
+from physassay.report.verdicts import Verdicts
+from physassay.workflow import freshness, steps, stored
 from physassay.workflow.plan import Plan
 
 AUDIT_COLUMNS = (
@@ -30,20 +40,20 @@ def key_of(plan: Plan) -> answer_key.AnswerKey:
 
 def grade(plan: Plan, cores: str) -> None:
     key, workspace = key_of(plan), plan.workspace
-    verdicts = attempts.Verdicts(plan.work / "verdicts.json", plan.config)
-    replies = itertools.chain.from_iterable(map(steps.read_rows, plan.all_replies))
-    rows = attempts.grade(replies, key, verdicts, Reviews(workspace), int(cores))
-    versions = {split: answer_key.gold_version(key, split, workspace.seed) for split in plan.splits}
-    for row in rows:
-        row["gold_version"] = versions[row["split"]]
-        row |= {name: round(row[name], 9) for name in ("seconds", "cost_usd") if row[name]}
+    verdicts = Verdicts(plan.work / "verdicts.json", plan.config)
+    rows = attempts.grade(stored.replies(plan), key, verdicts, Reviews(workspace), int(cores))
+    for (split, benchmark), group in leaderboard.grouped(rows, ("split", "benchmark")).items():
+        version = answer_key.gold_version(key, split, workspace.seed, benchmark)
+        for row in group:
+            row["gold_version"] = version
+            row |= {name: round(row[name], 9) for name in ("seconds", "cost_usd") if row[name]}
     if verdicts.refusal:
         print(
             f"warning: answers that are code are left undecided. {verdicts.refusal}",
             file=sys.stderr,
         )
-        plan.note_source(plan.graded, None)
-    plan.note_overrides()
+        freshness.note_source(plan, plan.graded, None)
+    write_record(plan.work / "overrides.json", "overrides", plan.overrides)
     steps.write_rows(plan.graded, rows)
     write_csv(workspace.results / "attempts.csv", attempts.COLUMNS, rows)
 
@@ -60,7 +70,18 @@ def tabulate(plan: Plan) -> None:
     write_csv(results / "errata_scores.csv", flips.SCORE_COLUMNS, scores)
     findings = [row | finding for row in rows for finding in row.get("findings", [])]
     write_csv(results / "audit.csv", AUDIT_COLUMNS, findings)
-    board = leaderboard.build(rows)
+    families = [plan.corpus[name] for name in plan.families]
+    solved = evidence.build(families, rows)
+    write_csv(results / "evidence.csv", evidence.COLUMNS, solved)
+    batches = critpt_batches.batches(rows, plan.corpus)
+    external = critpt_batches.Submissions(plan.workspace).scores(batches)
+    board, comparisons = leaderboard.compared(rows, external)
+    write_csv(results / "comparisons.csv", ranking.COLUMNS, comparisons)
+    made = provenance.record(plan.workspace, plan.config, board)
+    write_text(results / "provenance.json", json.dumps(made, indent=2) + "\n")
+    found = {"leaderboard": board, "comparisons": comparisons, "disputes": doubts}
+    found |= {"errata": scores, "audit": findings, "evidence": solved}
+    write_text(plan.work / "scores.json", json.dumps(found))
     metrics = json.dumps(leaderboard.metrics(board), indent=2, sort_keys=True)
     write_text(results / "metrics.json", metrics + "\n")
     write_csv(results / "leaderboard.csv", leaderboard.COLUMNS, board)

@@ -1,0 +1,1 @@
+"""Problems and attempts in the formats of other tools."""

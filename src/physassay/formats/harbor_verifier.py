@@ -1,0 +1,35 @@
+"""The verifier of an exported task. It runs on a copy of the grader."""
+
+import json
+import sys
+from pathlib import Path
+
+from physassay.grading import MAX_REPLY, Grader, Limits, Question, SandboxUnavailable, Verdict
+from physassay.grading.question import tolerance
+
+
+def main(tests: Path, logs: Path) -> None:
+    spec = json.loads((tests / "questions.json").read_bytes())
+    verdicts = {}
+    with Grader(Limits(**spec["limits"])) as grader:
+        for name, fields in spec["questions"].items():
+            fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
+            fields["comparison"] = fields["comparison"] and str(tests / fields["comparison"])
+            path, reply = Path(name), ""
+            # A link could point at the gold beside this file.
+            if path.is_file() and path.resolve() == path:
+                with path.open("rb") as stream:
+                    reply = stream.read(4 * MAX_REPLY + 1).decode(errors="replace")
+            try:
+                verdicts[name] = grader.grade(reply, Question(**fields))
+            except SandboxUnavailable as error:
+                verdicts[name] = Verdict("undecided", str(error))
+    told = json.dumps({name: [v.outcome, v.reason] for name, v in verdicts.items()}, indent=2)
+    (logs / "verdicts.json").write_text(told)
+    if any(verdict.outcome == "undecided" for verdict in verdicts.values()):
+        (logs / "manual_review.json").write_text(told)
+    (logs / "reward.txt").write_text(f"{sum(map(bool, verdicts.values())) / len(verdicts):g}\n")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,70 @@
+"""Attempts that were made elsewhere. They are kept beside the replies, and graded like them."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from physassay.files import FORMAT, digest, write_text
+from physassay.models.accounting import FIGURES
+from physassay.models.store import Record, parse_line
+from physassay.workspace import Workspace
+
+PLACE = ("entry", "track", "protocol", "family", "variant", "part", "run")
+
+
+def folder(workspace: Workspace) -> Path:
+    return workspace.responses / "imported"
+
+
+def files(workspace: Workspace) -> list[Path]:
+    return sorted(folder(workspace).glob("*.jsonl"))
+
+
+def asked(statement: dict[str, Any], part: str) -> str:
+    """Names a question by its words, so that no answer counts for an edited one."""
+    return digest(statement["setup"], statement["parts"][part], length=8)
+
+
+def place(record: Record) -> tuple[Any, ...]:
+    return *(record[name] for name in PLACE), record["asked"]
+
+
+def load(workspace: Workspace) -> dict[tuple[Any, ...], Record]:
+    """A later file replaces what an earlier one holds for the same attempt."""
+    found: dict[tuple[Any, ...], Record] = {}
+    for path in files(workspace):
+        with path.open("rb") as stream:
+            found |= {place(r): r for r in filter(None, (parse_line(x, path) for x in stream))}
+    return found
+
+
+def record(**fields: Any) -> Record:
+    blank = {"model": "", "outcome": "", "reason": "", "reply": "", **dict.fromkeys(FIGURES)}
+    return {"format": FORMAT, **blank, **fields, "key": digest(fields, length=32)}
+
+
+def save(workspace: Workspace, records: list[Record]) -> None:
+    if records:
+        name = f"{len(files(workspace)):05}.{digest([r['key'] for r in records])}.jsonl"
+        write_text(folder(workspace) / name, "".join(json.dumps(r) + "\n" for r in records))
+
+
+def rows(records: Iterable[Record], statements: dict[str, dict[str, Any]]) -> Iterator[Record]:
+    """The attempts at a run's statements, which are given by family and variant."""
+    outdated = 0
+    for found in records:
+        if statement := statements.get(found["family"], {}).get(found["variant"]):
+            if found["part"] in statement["parts"] and found["asked"] == asked(
+                statement, found["part"]
+            ):
+                kept = (*PLACE, *FIGURES, "outcome", "reason", "reply", "artifacts", "model")
+                yield {k: found[k] for k in kept if k in found} | {"requests": [found["key"]]}
+            else:
+                outdated += 1
+    if outdated:
+        print(
+            f"warning: {outdated} imported answers are left out, since their statements changed.",
+            file=sys.stderr,
+        )

@@ -1,0 +1,95 @@
+"""An attempt's conversation in one plain form, whatever harness or provider it came from.
+
+A turn has a `role` (system, user or assistant) and `text`. The model's may add `reasoning`, `usage`
+and `calls`, each with a `name`, its `arguments` and its `result`.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from physassay.agents import wire
+from physassay.models.accounting import TOKENS
+from physassay.models.store import Record, Store
+
+Turn = dict[str, Any]
+_RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
+
+
+def of(store: Store, keys: list[str]) -> list[Turn]:
+    """`keys` are an attempt's requests: one for each reply, or an agent's one."""
+    if "agent" not in store.settings:
+        return [turn for key in keys if key in store.records for turn in _turns(store.records[key])]
+    turns: list[Turn] = []
+    for key in keys:
+        steps, result = store.steps(key), store.records.get(key, {})
+        for step in steps:
+            if step["kind"] == "tool":
+                _answer_call(turns, step["result"]["text"])
+            else:
+                turns += _exchange(step, turns) if step["kind"] == "exchange" else _turns(step)
+        if result.get("prompt") and not any(turn["role"] == "user" for turn in turns):
+            turns.insert(0, {"role": "user", "text": result["prompt"]})
+        if result.get("log", "").strip():
+            turns.append({"role": "system", "text": f"The harness printed:\n\n{result['log']}"})
+    return turns
+
+
+def text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n\n".join(filter(None, map(text_of, content)))
+    if not isinstance(content, dict):
+        return str(content or "")
+    kind = str(content.get("type", ""))
+    if "image" in kind or "file" in kind:
+        return "[an attached file]"
+    return text_of(content.get("text") or content.get("content") or content.get("parts"))
+
+
+def _model_turn(record: Record, text: str, calls: list[Any]) -> Turn:
+    usage = {name: record.get(name) for name in (*TOKENS, "cost_usd")}
+    made = [{"name": str(c.get("name")), "arguments": c.get("arguments") or ""} for c in calls]
+    return {"role": "assistant", "text": text, "calls": made, "usage": usage}
+
+
+def _turns(record: Record) -> Iterator[Turn]:
+    for message in record["sent"]:
+        if message["role"] != "tool":
+            yield {"role": message["role"], "text": text_of(message["content"])}
+    message = record["message"]
+    calls = [call["function"] for call in message.get("tool_calls") or []]
+    turn = _model_turn(record, text_of(message.get("content")), calls)
+    yield turn | {"reasoning": text_of(message.get("reasoning_content"))}
+
+
+def _answer_call(turns: list[Turn], result: str) -> None:
+    calls: list[Turn] = next((turn["calls"] for turn in reversed(turns) if turn.get("calls")), [])
+    if waiting := [call for call in calls if "result" not in call]:
+        waiting[0]["result"] = result
+
+
+def _exchange(step: Record, earlier: list[Turn]) -> list[Turn]:
+    """An outside harness's request, which repeats the model's last turn, and the reply."""
+    turns: list[Turn] = []
+    sent = [m if isinstance(m, dict) else {"role": "user", "content": m} for m in step["sent"]]
+    for message in sent:
+        blocks = message.get("content") or message.get("parts")
+        results = [
+            block
+            for block in [message, *(blocks if isinstance(blocks, list) else [])]
+            if isinstance(block, dict)
+            and (
+                block.get("type") in _RESULTS
+                or "functionResponse" in block
+                or block.get("role") == "tool"
+            )
+        ]
+        for block in results:
+            given = block.get("functionResponse")
+            _answer_call(
+                earlier, json.dumps(given) if given else text_of(block.get("output") or block)
+            )
+        if not results and message.get("role") in ("user", "system", "developer"):
+            role = "user" if message["role"] == "user" else "system"
+            turns.append({"role": role, "text": text_of(message)})
+    return [*turns, _model_turn(step, wire.said(wire.events(step["reply"])), step["tool_calls"])]

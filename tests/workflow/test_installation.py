@@ -1,0 +1,64 @@
+"""Installing as a user would, each time into a clean environment outside the checkout."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from support.project import REPOSITORY, Project
+
+pytestmark = [pytest.mark.install, pytest.mark.git]
+QUICK = "problems=pi-series,open-asep", "variants=1"
+
+
+def online(root):
+    """A project that has this machine's settings for package indexes, and not our environment."""
+    project = Project(root)
+    paths = (p for p in os.environ["PATH"].split(os.pathsep) if not p.startswith(sys.prefix))
+    project.env = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    project.env["PATH"] = os.pathsep.join(paths)
+    return project
+
+
+@pytest.mark.parametrize(("source", "version"), [("wheel", "3.13"), ("git", "3.11")])
+def test_an_installed_physassay_makes_a_working_workspace(tmp_path, wheel, source, version):
+    project = online(tmp_path)
+    python = shutil.which(f"python{version}")
+    assert python, f"python{version} is not on PATH"
+    project.run(python, "-m", "venv", "--without-pip", "clean")
+    what = wheel if source == "wheel" else f"git+{REPOSITORY.as_uri()}"
+    project.run(sys.executable, "-m", "uv", "pip", "install", "--python", "clean/bin/python", what)
+    project.env["PATH"] = f"{tmp_path / 'clean/bin'}{os.pathsep}{project.env['PATH']}"
+    project.assay("init", "bench")
+    project.root = tmp_path / "bench"
+    assert str(tmp_path / "clean") in project.run("snakemake", "-np").text
+    project.make(*QUICK, target="everything")
+    assert [project.row(f"control/{name}")["correct"] for name in ("check", "guess")] == ["10", "0"]
+    assert "100.0%" in (project / "results/report/index.html").read_text()
+
+
+@pytest.mark.conda
+@pytest.mark.compiler
+def test_jobs_run_in_their_conda_environments(project):
+    project.env = online(project.root).env | {"PATH": project.env["PATH"]}
+    project.assay("new", "well", "--like", "compiled")
+    prefix = os.environ.get("PHYSASSAY_TEST_CONDA_PREFIX", project / "conda")
+    done = project.run(
+        "snakemake",
+        "--cores",
+        "2",
+        "--sdm",
+        "conda",
+        "--conda-prefix",
+        prefix,
+        "--config",
+        "variants=1",
+    )
+    assert (
+        len({line.split()[-1] for line in done.text.splitlines() if "Activating conda" in line})
+        == 2
+    )
+    assert (project.row("control/check")["families"], project.row("control/check")["accuracy"]) == (
+        "2",
+        "1.0",
+    )
