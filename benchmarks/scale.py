@@ -50,7 +50,11 @@ def build(root: Path, families: int, entries: int) -> None:
 
 
 async def fill(plan: Plan, name: str, questions: Questions, key: Any) -> None:
-    store, rng, lines = Store(plan.workspace, plan.config.selected()[name]), random.Random(name), list[str]()
+    store, rng, lines = (
+        Store(plan.workspace, plan.config.selected()[name]),
+        random.Random(name),
+        list[str](),
+    )
 
     async def ask(messages: list[Any], number: int) -> Any:
         item = key[conversation.family, conversation.variant, "challenge"]

@@ -70,7 +70,7 @@ def test_answers_test_cases_and_tolerances_grade_under_every_protocol(project, p
 
 @pytest.fixture
 def held_back(project):
-    write(project / "data", "Challenge_1", problem("Find the first."))
+    write(project / "data", "Challenge_1", problem("Find the first.", body="value = [...]"))
     write(project / "data", "Challenge_2", problem("Find the second.", arguments="a, b", head=""))
     for number, word in ((3, "third"), (4, "fourth"), (5, "fifth")):
         write(project / "data", f"Challenge_{number}", problem(f"Find the {word}."))

@@ -51,8 +51,8 @@ def test_harbor_lints_and_scores_the_export_and_its_jobs_come_back(project):
         "PYTHONPATH": str(REPOSITORY / "tests/support"),
         "LENT_PYTHON": f"{sys.prefix}:{sys.base_prefix}",
     }
-    for folder in ("tasks", "tasks-isolated"):
-        project.run("harbor", "lint", f"out/{folder}", "--json")
+    for task in project.root.glob("out/*/*"):
+        assert json.loads(project.run("harbor", "lint", task, "--json").out) == []
     rewards = {}
     for agent, folder in (("oracle", "tasks-isolated"), ("nop", "tasks")):
         where = "-p", f"out/{folder}", "-o", "jobs", "--job-name", agent

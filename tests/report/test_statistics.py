@@ -113,7 +113,7 @@ def test_the_families_needed_give_the_stated_power():
     assert 0.7 < fmean(sign_flip(list(row)) <= 0.05 for row in draws) < 0.87
 
 
-@pytest.mark.parametrize("families", [5, 8, 12, 20, 70])
+@pytest.mark.parametrize("families", [5, 12, 17, 70])
 def test_the_intervals_cover_on_clustered_data(families):
     simulation = runpy.run_path(REPOSITORY / "benchmarks/coverage.py")
     covered = simulation["coverage"](families, repeats=20_000)

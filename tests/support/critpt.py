@@ -35,7 +35,7 @@ def write(folder, name, main, *checkpoints):
             ("Error", error),
         ):
             cells += [("markdown", f"### {title}"), ("code", code)] * bool(code)
-        filled = template(**asked["form"], body=body).replace("def answer", "def real_answer")
+        filled = template(**asked["form"] | {"body": body}).replace("def answer", "def real_answer")
         problems.append(
             {
                 "problem_id": f"{name}_sub_{index - 1}" if index else f"{name}_main",

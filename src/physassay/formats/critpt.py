@@ -118,6 +118,8 @@ def _part(asked: Asked, level: str) -> dict[str, Any]:
 def _answer(asked: Asked) -> str:
     """The template with the answer in it, or nothing if the answer is held back."""
     source = re.sub(r"\bdef real_answer\b", "def answer", asked.solution or asked.assignments)
+    if source == asked.template:
+        return ""
     if source and "def answer" not in source:
         blank = _BLANK.search(asked.template) or re.search(r"(?m)^( +)(?=return\b)", asked.template)
         if not blank:

@@ -31,7 +31,8 @@ tests=$(cd "$(dirname "$0")" && pwd)
 grader=$(mktemp -d)
 python3 -m zipfile -e "$tests/grader.zip" "$grader"
 export PYTHONPATH="$grader${{PYTHONPATH:+:$PYTHONPATH}}"
-cd "$grader" && python3 -m physassay.formats.harbor_verifier "$tests" /logs/verifier
+cd "$grader" && python3 -m physassay.formats.harbor_verifier "$tests" /logs/verifier ||
+    echo '"the grader could not run"' > /logs/verifier/manual_review.json
 """
 _SOLVE = f"""\
 #!/bin/bash

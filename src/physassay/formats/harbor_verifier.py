@@ -4,7 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from physassay.grading import MAX_REPLY, Grader, Limits, Question, SandboxUnavailable, Verdict
+from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
+from physassay.grading.grader import MAX_REPLY
 from physassay.grading.question import tolerance
 
 

@@ -122,7 +122,7 @@ def refuse_towers(source: str) -> None:
 
 
 def has_placeholder(source: str) -> bool:
-    """Whether `...` is the last thing that some variable is given."""
+    """Whether `...` or `[...]` is the last thing that some variable is given."""
     try:
         nodes = sorted(
             (node for node in ast.walk(parse(source)) if isinstance(node, ast.Assign)),
@@ -131,7 +131,8 @@ def has_placeholder(source: str) -> bool:
     except (SyntaxError, ValueError):
         return False
     last = {ast.dump(node.targets[0]): node.value for node in nodes}
-    return any(isinstance(value, ast.Constant) and value.value is ... for value in last.values())
+    values = (item for value in last.values() for item in getattr(value, "elts", [value]))
+    return any(isinstance(value, ast.Constant) and value.value is ... for value in values)
 
 
 def answer_function(module: ast.Module) -> ast.FunctionDef | None:

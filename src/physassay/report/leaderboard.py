@@ -12,7 +12,7 @@ from physassay.grading import OUTCOMES
 from physassay.models.accounting import TOKENS, TOOL_CALLS, total
 from physassay.report import ranking
 from physassay.report.attempts import Row
-from physassay.stats import Runs, Score, clopper_pearson, bounds
+from physassay.stats import Runs, Score, bounds, clopper_pearson
 
 GROUP = ("entry", "track", "protocol", "level", "split", "benchmark")
 BOARD = ("benchmark", "protocol", "track", "split")

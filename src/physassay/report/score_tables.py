@@ -10,7 +10,7 @@ from physassay.report.attempts import Row
 from physassay.report.leaderboard import BOARD, GRADED, grouped, rounded
 from physassay.report.results import PLACE, Results, counts, place
 from physassay.report.table import Table, View, amount, dollars, interval, panels, percent
-from physassay.stats import families_needed, holm, pass_all, pass_any, bounds
+from physassay.stats import bounds, families_needed, holm, pass_all, pass_any
 
 _SCORE = ("families", "accuracy", "ci_low", "ci_high")
 _SHOWN: View = {
