@@ -7,7 +7,10 @@ dependencies:
   - jinja2>=3.1.6
   - matplotlib-base>=3.10
   - mpmath>=1.3
+  - markdown-it-py>=3
   - numpy>=2.2
+  - orjson>=3.11
+  - pillow>=11
   - psutil>=7
   - pypdf
   - pydantic>=2.11
@@ -17,5 +20,6 @@ dependencies:
   - sympy>=1.14
   - pip
   - pip:
+      - latex2mathml>=3.81
       - litellm>=1.114.2
       - python-flint>=0.9

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import csv
+import functools
 import hashlib
 import io
 import json
@@ -56,19 +57,20 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
     temporary = path.with_name(f".{path.name}.{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb") as stream:
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
             stream.flush()
             os.fsync(stream.fileno())
         temporary.replace(path)
     except OSError as error:
+        raise AssayError(f"{shown(path)}: cannot be written ({error.strerror}).") from None
+    finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
-        raise AssayError(f"{shown(path)}: cannot be written ({error.strerror}).") from None
 
 
 def digest(*parts: Any, length: int = 16) -> str:
@@ -111,15 +113,15 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    lines = (map(row.get, columns) for row in rows)
+    writer.writerows([_cell(v) if isinstance(v, (str, bool)) else v for v in x] for x in lines)
     write_text(path, buffer.getvalue())
 
 
-def _cell(value: Any) -> Any:
+@functools.lru_cache(4096, typed=True)
+def _cell(value: str | bool) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if not isinstance(value, str):
-        return value
     value = value.replace("\x00", "").replace("\r", " ")
     formula = value.lstrip()[:1] in ("=", "+", "-", "@") and not _NUMBER.fullmatch(value)
     return f"'{value}" if formula else value

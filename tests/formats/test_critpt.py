@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from support.critpt import Server, problem, write
+from support.critpt import SYMBOLIC, Server, problem, write
 from support.provider import Reply
 from sympy import sympify
 
@@ -70,7 +70,10 @@ def test_answers_test_cases_and_tolerances_grade_under_every_protocol(project, p
 
 @pytest.fixture
 def held_back(project):
-    write(project / "data", "Challenge_1", problem("Find the first.", body="value = [...]"))
+    derived = {"arguments": "r, area", "head": f"{SYMBOLIC}\narea = sp.pi * r**2"}
+    write(
+        project / "data", "Challenge_1", problem("Find the first.", body="value = [...]", **derived)
+    )
     write(project / "data", "Challenge_2", problem("Find the second.", arguments="a, b", head=""))
     for number, word in ((3, "third"), (4, "fourth"), (5, "fifth")):
         write(project / "data", f"Challenge_{number}", problem(f"Find the {word}."))
@@ -106,7 +109,11 @@ def test_an_answer_that_cannot_run_leaves_no_half_imported_problem(project):
 
 def test_held_back_challenges_await_grading_and_are_sent_once(held_back, provider):
     project = held_back
-    replies = {"first": code("r"), "second": code("a / b", "a, b"), "third": code("...")}
+    replies = {
+        "first": code("area / r", "r, area"),
+        "second": code("a / b", "a, b"),
+        "third": code("..."),
+    }
     replies |= {"fourth": code("undefined"), "fifth": Reply("", "length")}
     provider.script = lambda request: replies[last_question(request).split(".")[0].split()[-1]]
     settings = *ONLY, "runs=11"

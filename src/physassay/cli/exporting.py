@@ -44,8 +44,9 @@ def statements(file: Path, private: Private = False, overrides: options.Override
     """Write the statements as JSON Lines, for Hugging Face datasets or Inspect AI. No gold."""
     from physassay.formats import plain
     from physassay.models.prompting import Prompts
-    from physassay.workflow import steps, stored
+    from physassay.workflow import stored
     from physassay.workflow.questions import attached
+    from physassay.workflow.rows import write_rows
 
     plan, samples = options.plan(overrides, Workspace.require()), list[Any]()
     prompts = Prompts(plan.workspace)
@@ -59,7 +60,7 @@ def statements(file: Path, private: Private = False, overrides: options.Override
                 if not files[name]:
                     write_bytes(file.parent / name, read_bytes(path))
             samples += plain.samples(plan.corpus[family], variant, statement, files, prompts)
-    steps.write_rows(file, samples)
+    write_rows(file, samples)
     print(f"Wrote {len(samples)} challenges to {shown(file)}.")
 
 
@@ -145,11 +146,12 @@ def atif(folder: Folder) -> None:
     from physassay.formats.atif import trajectory
     from physassay.models.imported import PLACE
     from physassay.models.store import label
-    from physassay.workflow import steps, stored
+    from physassay.workflow import stored
     from physassay.workflow.plan import Plan
+    from physassay.workflow.rows import read_rows
 
     plan, count = Plan.of_last_run(Workspace.require()), 0
-    attempts = [row for row in steps.read_rows(plan.graded) if row["track"] != "no-tools"]
+    attempts = [row for row in read_rows(plan.graded) if row["track"] != "no-tools"]
     for row, turns in stored.conversations(plan, attempts):
         entry = plan.config.selected().get(row["entry"])
         agent = {

@@ -53,15 +53,16 @@ class _Desk:
 
     def __init__(self) -> None:
         from physassay.report.reviews import Reviews
-        from physassay.workflow import steps, tables
+        from physassay.workflow import tables
         from physassay.workflow.plan import Plan
+        from physassay.workflow.rows import read_rows
         from physassay.workspace import Workspace
 
         workspace = Workspace.find()
         self.plan = Plan.of_last_run(workspace)
         self.key = tables.key_of(self.plan)
         self.reviews = Reviews(workspace)
-        self.attempts = [row for row in steps.read_rows(self.plan.graded) if not row["control"]]
+        self.attempts = [row for row in read_rows(self.plan.graded) if not row["control"]]
 
     def item(self, family: str, variant: str, part: str | None) -> Any:
         from physassay.yamlfile import suggest

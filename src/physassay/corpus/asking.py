@@ -65,7 +65,7 @@ def _assumptions(symbol: Symbol) -> list[str]:
 
 def preamble(part: Part) -> str:
     if part.template:
-        return code.interface(part.template, symbolic=False)[0]
+        return code.all_but_answer(part.template)
     if part.kind != "expression":
         return ""
     lines = ["import sympy as sp", ""]

@@ -167,7 +167,7 @@ def _argument(node: ast.expr) -> Any:
 
 def _trial_arguments(template: str, names: list[str]) -> list[Any]:
     """Made-up values, only to see whether an answer runs."""
-    declared = code.interface(template, symbolic=False)[0]
+    declared = code.all_but_answer(template)
     values: list[Any] = []
     for index, name in enumerate(names):
         if re.search(rf"(?m)^[\w, ]*\b{name}\b[\w, ]*=", declared):

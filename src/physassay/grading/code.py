@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 import warnings
+from itertools import takewhile
 
 from physassay.grading import cues
 from physassay.values.tree import MAX_DIGITS, LimitError
@@ -138,6 +139,13 @@ def has_placeholder(source: str) -> bool:
 def answer_function(module: ast.Module) -> ast.FunctionDef | None:
     functions = [n for n in module.body if isinstance(n, ast.FunctionDef) and n.name == "answer"]
     return functions[-1] if functions else None
+
+
+def all_but_answer(template: str) -> str:
+    """A template is public, so an answer may rely on all that it defines."""
+    module = parse(template)
+    function = answer_function(module)
+    return "\n".join(ast.unparse(n) for n in takewhile(lambda n: n is not function, module.body))
 
 
 def interface(template: str, symbolic: bool) -> tuple[str, list[str]]:

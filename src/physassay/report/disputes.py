@@ -3,11 +3,13 @@
 import dataclasses
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from physassay.files import digest
 from physassay.gold import agreement
+from physassay.gold.naming import code_version
 from physassay.grading import Grader, Question
 from physassay.report.answer_key import AnswerKey, Item, item_of
 from physassay.report.attempts import Row
@@ -20,6 +22,7 @@ COLUMNS = (
     *("rank", "status", "family", "variant", "part", "level", "split", "score", "signals"),
     *("models", "entries", "attempts", "correct_attempts", "answer", "answer_id", "gold", "trap"),
 )
+_DECIDING = ("entry", "track", "protocol", "run", "outcome", "answer_id", "review", "trap")
 _STATUS_ORDER = ("open", "trap", "upheld")
 _NARROW = 10  # times the tolerance
 _MOST_CLUSTERS = 12  # comparing expressions is costly, and a rare answer proves nothing
@@ -38,13 +41,25 @@ class _Cluster:
     """Wrong attempts that gave the same value, to within the part's tolerance."""
 
     value: Tree
+    size: float | None
     attempts: list[Row]
 
 
 def build(
-    attempts: list[Row], key: AnswerKey, reviews: Reviews, models: dict[str, str], grader: Grader
+    attempts: list[Row],
+    key: AnswerKey,
+    reviews: Reviews,
+    models: dict[str, str],
+    grader: Grader,
+    cache: dict[str, list[Row]] | None = None,
 ) -> list[Row]:
-    """`models` gives each entry's model, since two entries of one model are not two opinions."""
+    """`models` gives each entry's model, since two entries of one model are not two opinions.
+
+    `cache` holds the doubts that an earlier call found, and is left with those of this one.
+    """
+    cache = {} if cache is None else cache
+    known, code = dict(cache), code_version("values", "grading", "report/disputes.py")
+    cache.clear()
     by_item: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for attempt in attempts:
         if not attempt["control"] and not attempt["awaiting"]:
@@ -52,7 +67,11 @@ def build(
     rows: list[Row] = []
     for group in by_item.values():
         item = item_of(key, group[0])
-        found = list(_doubts(item, group, models, grader))
+        seen = [[attempt[column] for column in _DECIDING] for attempt in group]
+        name = digest(code, item.version, item.evidence["gold"], item.variant, models, seen)
+        found = cache[name] = (
+            known[name] if name in known else list(_doubts(item, group, models, grader))
+        )
         # The strongest doubt speaks for the part. One that a trap explains is listed apart.
         for trapped in (False, True):
             if doubts := [doubt for doubt in found if bool(doubt["trap"]) == trapped]:
@@ -111,17 +130,18 @@ def _clusters(attempts: list[Row], question: Question, grader: Grader) -> list[_
     for attempt in attempts:
         same_text[attempt["answer_id"]].append(attempt)
     clusters: list[_Cluster] = []
+    may_match = _screen(question, 1)
     for alike in sorted(same_text.values(), key=len, reverse=True):
         value = alike[0]["value"]
         size = _size(value)
         # Plain numbers are screened by size, so all of them can be compared with each other.
-        near = [c for c in clusters if size is None or _may_match(size, _size(c.value), question)]
+        near = [c for c in clusters if may_match(size, c.size)]
         for cluster in near[:_MOST_CLUSTERS]:
             if _same(cluster.value, value, question, grader):
                 cluster.attempts += alike
                 break
         else:
-            clusters.append(_Cluster(value, list(alike)))
+            clusters.append(_Cluster(value, size, list(alike)))
     return clusters
 
 
@@ -134,11 +154,14 @@ def _size(value: Tree) -> float | None:
         return None
 
 
-def _may_match(size: float, other: float | None, question: Question) -> bool:
-    rtol, atol = question.rtol, question.atol
-    if other is None or isinstance(rtol, list) or isinstance(atol, list):
-        return True
-    return math.isclose(abs(size), abs(other), rel_tol=4 * rtol + 1e-12, abs_tol=4 * atol)
+def _screen(question: Question, times: float) -> Callable[[float | None, float | None], bool]:
+    """A quick test that two sizes pass if their values are within some times the tolerance."""
+    if isinstance(question.rtol, list) or isinstance(question.atol, list) or question.comparison:
+        return lambda *sizes: True
+    rtol, atol = (4 * times * float(tolerance) for tolerance in (question.rtol, question.atol))
+    return lambda a, b: (
+        a is None or b is None or math.isclose(abs(a), abs(b), rel_tol=rtol + 1e-12, abs_tol=atol)
+    )
 
 
 def _same(target: Tree, value: Tree, question: Question, grader: Grader) -> bool:
@@ -162,14 +185,15 @@ def _slip(value: Tree, question: Question, grader: Grader) -> str:
     if size and gold_size and 1e-300 < (ratio := abs(size / gold_size)) < 1e300:
         powers = [power for power in [round(math.log10(ratio))] if power]
         usual = {"sign": 1, "factor 2": 2, "factor 1/2": 0.5, "factor 2π": math.tau}
-        expected = usual | {"factor 1/(2π)": 1 / math.tau}
-        factors = {
-            k: v for k, v in factors.items() if math.isclose(ratio, expected[k], rel_tol=0.3)
-        }
+        expected, near = usual | {"factor 1/(2π)": 1 / math.tau}, _screen(question, 1)
+        factors = {k: v for k, v in factors.items() if near(size, expected[k] * gold_size)}
+        powers = [power for power in powers if near(size, 10.0**power * gold_size)]
     factors |= {f"factor 1e{power}": rational(Fraction(10) ** power) for power in powers}
     for name, factor in factors.items():
         if _same(_times(factor, question.gold), value, question, grader):
             return name
+    if not _screen(question, _NARROW)(size, gold_size):
+        return ""
     loose = dataclasses.replace(
         question,
         rtol=agreement.scaled(question.rtol, Fraction(_NARROW)),

@@ -1,6 +1,7 @@
 """A person's decisions about answers and gold. Each is a file of its own, so stores combine."""
 
 import datetime
+import functools
 from typing import Any, Literal
 
 from physassay.errors import AssayError
@@ -12,6 +13,7 @@ from physassay.workspace import Workspace
 Decision = Literal["accept", "reject", "uphold", "undo"]
 
 
+@functools.lru_cache(4096)
 def answer_id(answer: str, reply: str) -> str:
     """Names an answer by the value that was read from it, or by its text if none was."""
     return digest(answer or reply.strip(), length=10)

@@ -91,7 +91,7 @@ class Verdicts:
         """Ask for a verdict against the gold, or against the value that a correction replaced."""
         question, name = self._question(item, correction)
         family, reply = item.family, row["reply"]
-        own = family.problem.task(row["track"])
+        own = family.problem.task(row["track"]) if family.problem.tasks else None
         files = own and (row.get("artifacts") or artifacts.from_reply(own, reply))
         content = f"{name} {row['control']} {own and [own.verifier, files]} {reply}"
         key = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:24]

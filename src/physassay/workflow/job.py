@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -47,6 +48,7 @@ class _Tee:
 
 def main(step: Callable[..., None], *positional: str) -> None:
     """Call step(plan, **arguments). The plan comes from config.yaml and `--config`."""
+    gc.set_threshold(200_000)  # a job holds many rows, and few of them are garbage
     from physassay.workflow.plan import Plan
 
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)

@@ -11,6 +11,7 @@ from physassay.report.leaderboard import grouped
 from physassay.report.table import Table
 from physassay.workflow import steps
 from physassay.workflow.plan import Plan
+from physassay.workflow.rows import read_rows
 
 
 def _load(path: Path) -> Any:
@@ -23,7 +24,7 @@ def tables(plan: Plan) -> None:
 
     scores = _load(plan.work / "scores.json")
     problems = {name: plan.corpus[name].problem for name in plan.families}
-    attempts = list(steps.read_rows(plan.graded))
+    attempts = list(read_rows(plan.graded))
     results = Results(attempts, scores["leaderboard"], scores["comparisons"], problems, plan.config)
     made = [*score_tables.tables(results), *detail_tables.tables(results)]
     for table in made:
@@ -78,7 +79,7 @@ def report_data(plan: Plan) -> None:
     from physassay.workflow import stored
 
     results = plan.workspace.results
-    folder, attempts = _emptied(results / "report" / "data"), list(steps.read_rows(plan.graded))
+    folder, attempts = _emptied(results / "report" / "data"), list(read_rows(plan.graded))
     conversations = stored.conversations(plan, attempts)
     entries = len({attempt["entry"] for attempt in attempts if not attempt["control"]})
     browser_data.write_conversations(folder, conversations, plan.config.typeset_characters, entries)

@@ -3,16 +3,16 @@
 import json
 import sys
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from physassay.corpus.variants import Variant
 from physassay.errors import AssayError, PrivateError
-from physassay.files import read_record, shown, write_bytes, write_record, write_text
+from physassay.files import read_record, write_bytes, write_record, write_text
 from physassay.gold import stages
 from physassay.workflow import freshness
 from physassay.workflow.plan import Plan
+from physassay.workflow.rows import write_rows
 
 if TYPE_CHECKING:
     from physassay.agents.runner import Runner
@@ -20,20 +20,6 @@ if TYPE_CHECKING:
     from physassay.workflow.questions import Questions
 
 # Each step imports what it alone needs, since every job pays for its imports.
-
-
-def write_rows(path: Path, rows: Iterable[Any]) -> None:
-    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
-
-
-def read_rows(path: Path) -> Iterator[Any]:
-    try:
-        with path.open("rb") as stream:
-            yield from map(json.loads, stream)
-    except (OSError, ValueError):
-        raise AssayError(
-            f"{shown(path)}: missing or damaged. Delete results/ and run the workflow again."
-        ) from None
 
 
 def _require_current(planned: Path, output: str) -> None:
@@ -111,6 +97,8 @@ def controls(plan: Plan, output: str) -> None:
 
     _require_current(plan.control_replies, output)
     runs = plan.config.runs
+    for outdated in plan.work.glob("controls.*.jsonl"):
+        outdated.unlink()
     write_rows(
         plan.control_replies,
         (r for name in plan.families for r in rows(plan.corpus[name], certified(plan, name), runs)),

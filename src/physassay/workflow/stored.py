@@ -15,6 +15,7 @@ from physassay.report import transcripts
 from physassay.report.leaderboard import grouped
 from physassay.workflow import steps
 from physassay.workflow.plan import Plan
+from physassay.workflow.rows import read_rows
 
 
 def statements(plan: Plan, family: str) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def require_own_names(plan: Plan, records: list[Record]) -> None:
 
 def replies(plan: Plan) -> Iterator[Record]:
     """Every attempt of the run, before grading."""
-    yield from itertools.chain.from_iterable(map(steps.read_rows, plan.all_replies))
+    yield from itertools.chain.from_iterable(map(read_rows, plan.all_replies))
     if records := list(imported.load(plan.workspace).values()):
         require_own_names(plan, records)
         asked = {name: statements(plan, name) for name in plan.families}

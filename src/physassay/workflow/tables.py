@@ -24,6 +24,7 @@ from physassay.report.reviews import Reviews
 from physassay.report.verdicts import Verdicts
 from physassay.workflow import freshness, steps, stored
 from physassay.workflow.plan import Plan
+from physassay.workflow.rows import read_rows, write_rows
 
 AUDIT_COLUMNS = (
     *("entry", "track", "split", "family", "variant", "run", "outcome"),
@@ -54,15 +55,18 @@ def grade(plan: Plan, cores: str) -> None:
         )
         freshness.note_source(plan, plan.graded, None)
     write_record(plan.work / "overrides.json", "overrides", plan.overrides)
-    steps.write_rows(plan.graded, rows)
+    write_rows(plan.graded, rows)
     write_csv(workspace.results / "attempts.csv", attempts.COLUMNS, rows)
 
 
 def tabulate(plan: Plan) -> None:
-    results, rows = plan.workspace.results, list(steps.read_rows(plan.graded))
+    results, rows = plan.workspace.results, list(read_rows(plan.graded))
     models = {name: entry.model for name, entry in plan.config.selected().items()}
+    known = plan.work / "doubts.jsonl"
+    cache = dict(read_rows(known)) if known.exists() else {}
     with Grader() as grader:
-        doubts = disputes.build(rows, key_of(plan), Reviews(plan.workspace), models, grader)
+        doubts = disputes.build(rows, key_of(plan), Reviews(plan.workspace), models, grader, cache)
+    write_rows(known, cache.items())
     write_csv(results / "disputes.csv", disputes.COLUMNS, doubts)
     errata = [record for name in plan.families for record in ledger.errata(plan.gold(name).ledger)]
     flipped, scores = flips.tables(rows, sorted(errata, key=lambda record: record["date"]))
@@ -88,7 +92,7 @@ def tabulate(plan: Plan) -> None:
 
 
 def collect_verification(plan: Plan, inputs: list[str]) -> None:
-    rows = [row for path in inputs for row in steps.read_rows(Path(path))]
+    rows = [row for path in inputs for row in read_rows(Path(path))]
     write_csv(plan.workspace.results / "verification.csv", verification.COLUMNS, rows)
 
 
