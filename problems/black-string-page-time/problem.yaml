@@ -1,6 +1,6 @@
 format: 1
 title: Page time of a black string between two Karch-Randall branes
-fields: [gravity, quantum-information]
+fields: [gravitation, quantum-information]
 research_type: computation
 origin: modified-result
 authorship: model-written

@@ -1,6 +1,6 @@
 format: 1
 title: Onset of Tollmien–Schlichting waves over a slippery wall
-fields: [fluid-dynamics, hydrodynamic-stability]
+fields: [fluid-dynamics]
 research_type: computation
 origin: modified-result
 authorship: model-written

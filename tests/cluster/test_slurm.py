@@ -105,5 +105,8 @@ def test_agents_run_in_shards_and_queries_stay_on_the_submit_host(project, provi
     ran = Counter(job["what"].removesuffix("(null)") for job in jobs(project))
     assert ran == {"agent_shard": 2, "grade": 1, "tabulate": 1}
     assert {job["account"] for job in jobs(project)} == {"physics"}
+    assert "Slurm answers" in project.assay("doctor").out
+    project.configure(cluster={"partition": "compuet"})
+    assert "no partition `compuet`" in project.assay("doctor", ok=False).out
     stores = project.root.glob("private/responses/*/*.jsonl")
     assert sorted(path.read_text().count('"kind": "result"') for path in stores)[-2:] == [2, 2]

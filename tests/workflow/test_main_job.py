@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import shutil
 import sys
@@ -30,6 +31,9 @@ def built(wheel, tmp_path_factory):
     project.run(sys.executable, "-m", "compileall", "-q", "installed")
     project.assay("init", "my bench")
     project.root = folder / "my bench"
+    # CI has just run the solvers in its clone. Their results serve, if they are current.
+    if gold := os.environ.get("PHYSASSAY_TEST_GOLD"):
+        shutil.copytree(gold, project / "private/gold")
     project.first_run = project.make()
     return project
 

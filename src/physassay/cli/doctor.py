@@ -1,37 +1,148 @@
-"""The doctor command."""
+"""The doctor command. It calls no model, and prints no key."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
+from physassay.cli.options import Overrides, pairs
 from physassay.workspace import Workspace
 
+if TYPE_CHECKING:
+    from physassay.config import Config
 
-def doctor() -> None:
-    """Report what this machine can enforce. The exit status is 1 if a sandbox is missing."""
-    from physassay.agents import backends, enclosure, preflight, view
-    from physassay.config import DEFAULT_HOURS, Entry
+Finding = tuple[bool, str]  # whether all is well, and what to print
+_SECONDS = 30
+_SCHEDULERS = {
+    "Slurm": ("sbatch", ["sinfo", "--noheader", "--format", "%R"]),
+    "LSF": ("bsub", ["bqueues", "-w"]),
+    "PBS": ("pbsnodes", ["qstat", "-Q"]),
+    "Grid Engine": ("qconf", ["qconf", "-sql"]),
+}
+
+
+def doctor(overrides: Overrides = None) -> None:
+    """Check the sandboxes, keys, DVC remote and scheduler. The exit status is 1 if any fails."""
+    from physassay import config
+
+    workspace = Workspace.find()
+    settings, healthy = config.load(workspace.config, pairs(overrides, "--config")), True
+    for title, findings in (
+        ("Grading model-written code", _graders()),
+        ("Confining agents", _agents(workspace)),
+        ("Keys", _keys(workspace, settings)),
+        ("Private data", _remote(workspace)),
+        ("Scheduler", _scheduler(settings)),
+    ):
+        print(f"{title}:")
+        for fine, text in findings:
+            print(f"  {text}", flush=True)
+            healthy &= fine
+    if not healthy:
+        raise typer.Exit(1)
+
+
+def _graders() -> Iterator[Finding]:
     from physassay.sandbox import Sandbox, SandboxUnavailable
     from physassay.sandbox.client import BACKENDS
 
-    workspace, entry = Workspace.find(), Entry(model="none/none")
-    graders, agents = [], []
-    print("Grading model-written code:")
+    working = []
     for name in BACKENDS:
         sandbox = Sandbox(backend=name)
         try:
-            graders.append(sandbox.backend)
-            print(f"  {name}: works")
+            working.append(sandbox.backend)
+            yield True, f"{name}: works"
         except SandboxUnavailable:
-            print(f"  {sandbox.failures[name]}")
+            yield True, sandbox.failures[name]
         finally:
             sandbox.close()
-    print("Confining agents:")
+    if not working:
+        yield False, "Install bubblewrap (`apt install bubblewrap`, or from conda-forge)."
+
+
+def _agents(workspace: Workspace) -> Iterator[Finding]:
+    from physassay.agents import backends, enclosure, preflight, view
+    from physassay.config import DEFAULT_HOURS, Entry
+
+    entry, working = Entry(model="none/none"), []
     for name in backends.BACKENDS:
         failure = preflight.failure(name, view.build("doctor", entry, workspace, None), workspace)
-        print(f"  {name}: {failure or 'works'}")
-        agents += [] if failure else [name]
-    if agents:
-        enforced = enclosure.enforced(agents[0], entry.limits, DEFAULT_HOURS * 3600)
-        print("Enforced on an agent, with the default limits:", *enforced.split("; "), sep="\n  ")
-    if not (graders and agents):
-        print("Install bubblewrap (`apt install bubblewrap`, or from conda-forge), or Apptainer.")
-        raise typer.Exit(1)
+        working += [] if failure else [name]
+        yield True, f"{name}: {failure or 'works'}"
+    if not working:
+        yield False, "Install bubblewrap (`apt install bubblewrap`, or conda-forge), or Apptainer."
+        return
+    enforced = enclosure.enforced(working[0], entry.limits, DEFAULT_HOURS * 3600)
+    yield True, "Enforced, with the default limits:\n    " + enforced.replace("; ", "\n    ")
+
+
+def _keys(workspace: Workspace, config: "Config") -> Iterator[Finding]:
+    from physassay.models import keys
+
+    keys.load(workspace)
+    if not config.selected():
+        yield True, "no model is selected, so none is needed"
+    for name, entry in config.selected().items():
+        from physassay.models.provider import missing_keys
+
+        missing = " or ".join(missing_keys(entry))
+        remedy = f"{missing} is not set. Export it, or put it in .env."
+        yield not missing, f"{name}: {remedy if missing else 'has what it needs'}"
+
+
+def _ask(command: list[str], folder: Path | None = None) -> tuple[bool, str]:
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | {"DVC_NO_ANALYTICS": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False, f"no answer within {_SECONDS} s"
+    return not done.returncode, (done.stderr if done.returncode else done.stdout).strip()
+
+
+def _remote(workspace: Workspace) -> Iterator[Finding]:
+    if not (workspace.private / "seed.dvc").exists():
+        yield True, "not set up, so nothing is backed up. See `physassay private init`."
+        return
+    fine, said = _ask([sys.executable, "-m", "dvc", "status", "--cloud", "--json"], workspace.root)
+    if not fine:
+        cause = said.splitlines()[-1:]
+        yield False, f"the DVC remote fails ({''.join(cause)[:200]}). Run `physassay private init`."
+    elif '"missing"' in said:
+        yield False, "the DVC remote lacks files, and so does this clone. Check `dvc remote list`."
+    else:
+        steps = [step for word, step in (('"new"', "push"), ('"deleted"', "pull")) if word in said]
+        yield True, "the DVC remote answers" + "".join(f". Run `dvc {step}`" for step in steps)
+
+
+def _scheduler(config: "Config") -> Iterator[Finding]:
+    from physassay.config import SUBMIT_HOST
+
+    named = (v for k, v in config.cluster.model_dump().items() if k.endswith("partition"))
+    wanted = {name for names in named for name in names.split(",")} - {"", SUBMIT_HOST}
+    found = {name: ask for name, (program, ask) in _SCHEDULERS.items() if shutil.which(program)}
+    if not found:
+        yield True, "none is installed, so jobs run on this machine"
+    for name, command in found.items():
+        fine, said = _ask(command)
+        if not fine:
+            # Its client alone may be installed, on a machine that submits nothing.
+            yield not wanted, f"{name} does not answer: {' '.join(said.split())[:200]}"
+        elif unknown := sorted(wanted - set(said.split())):
+            yield (
+                False,
+                f"{name} has no partition `{unknown[0]}`. Correct `cluster` in config.yaml.",
+            )
+        else:
+            yield True, f"{name} answers"

@@ -56,6 +56,16 @@ def model_info(model: str) -> dict[str, Any]:
     return dict(found) if known else {}
 
 
+def missing_keys(entry: Entry) -> list[str]:
+    """The variables that an entry needs, and that are not set."""
+    if entry.key_variable:
+        return [entry.key_variable] * (not os.environ.get(entry.key_variable))
+    own_server = entry.model.startswith("openai/") and os.environ.get("OPENAI_BASE_URL")
+    if entry.serve or entry.endpoint or own_server:
+        return []
+    return list(litellm.validate_environment(entry.model)["missing_keys"])
+
+
 class Provider:
     def __init__(self, name: str, entry: Entry, timeout: float) -> None:
         self.name, self.entry, self.timeout = name, entry, timeout

@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -22,7 +23,7 @@ from physassay.report.table import one_line
 Rows = dict[str, list[Row]]  # by table
 Plot = tuple[str, float, Callable[[Axes], None]]  # a title, a height in inches, and its drawing
 
-BLUE, ORANGE, INK = "#0072B2", "#E69F00", "#222222"  # of Okabe and Ito's palette
+BLUE, ORANGE, INK = "#56B4E9", "#E69F00", "#222222"  # of Okabe and Ito's palette
 _STYLE = {
     **{"font.size": 9, "axes.titlesize": 10, "axes.titlelocation": "left", "axes.axisbelow": True},
     **{"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False},
@@ -111,9 +112,7 @@ def _against(tables: Rows, column: str, label: str) -> Iterator[Plot]:
         points = [(row[column], 100 * row["accuracy"]) for row in board]
         edge = frontier([p for p, row in zip(points, board, strict=True) if row["position"]])
         if edge:
-            axes.step(
-                *zip(*edge, strict=True), "--", where="post", color=INK, lw=1, label="frontier"
-            )
+            axes.plot(*zip(*edge, strict=True), "--", color=INK, lw=1, label="frontier")
         styles = itertools.cycle(itertools.product((BLUE, ORANGE, "white"), "os^Dv<>P"))
         for row, point, (colour, marker) in zip(board, points, styles, strict=False):
             axes.vlines(
@@ -184,32 +183,39 @@ def coverage(tables: Rows) -> Iterator[Plot]:
 FIGURES = (accuracy, carryover, consistency, cost, tokens, grid, coverage)
 
 
+def _figure(plots: list[Plot]) -> Figure:
+    heights = [height for _, height, _ in plots]
+    figure = Figure((_WIDTH, sum(heights) or 0.6), layout="constrained")
+    if not plots:
+        figure.text(0.5, 0.5, "This run has no data for this figure.", ha="center")
+        return figure
+    ratios = [height - 0.75 for height in heights]
+    column = figure.subplots(len(plots), squeeze=False, height_ratios=ratios)[:, 0]
+    for axes, (caption, _, draw) in zip(column, plots, strict=True):
+        axes.set_title(caption)
+        draw(axes)
+    # The layout solver's last digits vary from run to run, and would reach the files.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for axes in figure.axes:
+        left, bottom, width, height = (round(x, 4) for x in axes.get_position().bounds)
+        axes.set_position((left, bottom, width, height))
+    return figure
+
+
 def write(tables: Rows, folder: Path) -> list[str]:
-    """Write every figure, and name those that have data."""
+    """Write every figure, and name those that have data. A PDF has a page for each panel."""
     drawn = []
     with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")  # a name may be in any script
         for make in FIGURES:
-            plots = list(make(tables))
-            heights = [height for _, height, _ in plots]
-            figure = Figure((_WIDTH, sum(heights) or 0.6), layout="constrained")
-            if plots:
-                drawn.append(make.__name__)
-                ratios = [height - 0.75 for height in heights]
-                column = figure.subplots(len(plots), squeeze=False, height_ratios=ratios)[:, 0]
-                for axes, (caption, _, draw) in zip(column, plots, strict=True):
-                    axes.set_title(caption)
-                    draw(axes)
-            else:
-                figure.text(0.5, 0.5, "This run has no data for this figure.", ha="center")
-            # The layout solver's last digits vary from run to run, and would reach the files.
-            figure.draw_without_rendering()
-            figure.set_layout_engine("none")
-            for axes in figure.axes:
-                left, bottom, width, height = (round(x, 4) for x in axes.get_position().bounds)
-                axes.set_position((left, bottom, width, height))
-            for suffix, date in (("svg", "Date"), ("pdf", "CreationDate")):
-                buffer = io.BytesIO()
-                figure.savefig(buffer, format=suffix, metadata={date: None})
-                write_bytes(folder / f"{make.__name__}.{suffix}", buffer.getvalue())
+            plots, svg, pdf = list(make(tables)), io.BytesIO(), io.BytesIO()
+            drawn += [make.__name__] * bool(plots)
+            whole = _figure(plots)
+            whole.savefig(svg, format="svg", metadata={"Date": None})
+            with PdfPages(pdf, metadata={"CreationDate": None}) as pages:
+                for page in [_figure([plot]) for plot in plots] if plots[1:] else [whole]:
+                    pages.savefig(page)  # type: ignore[no-untyped-call]
+            write_bytes(folder / f"{make.__name__}.svg", svg.getvalue())
+            write_bytes(folder / f"{make.__name__}.pdf", pdf.getvalue())
     return drawn

@@ -59,6 +59,7 @@ def write(
         loader=jinja2.FileSystemLoader(_WEB), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.globals |= {"numeric": table.numeric, "title": leaderboard.title, "remark": remark}
+    environment.globals["dollars"] = table.dollars
     environment.filters["query"] = lambda row, *keys: urlencode({key: row[key] for key in keys})
     asked = {row["protocol"] for row in values["leaderboard"] if not row["control"]}
     shown = (r for r in values["leaderboard"] if r["protocol"] in (asked or {"challenge"}))

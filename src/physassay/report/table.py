@@ -64,9 +64,10 @@ class Table:
             )
             head = [r"\toprule", header, r"\midrule"]
             if len(cells) > _LONG and len(layout) < 9:
+                lines.append(r"{\scriptsize\setlength{\tabcolsep}{2.5pt}")
                 lines += [rf"\begin{{longtable}}{{{layout}}}", caption + r" \\", *head]
                 lines += [r"\endfirsthead", *head, r"\endhead", *cells]
-                lines += [r"\bottomrule", r"\end{longtable}", ""]
+                lines += [r"\bottomrule", r"\end{longtable}}", ""]
                 continue
             lines += [r"\begin{table}[htbp]", r"\centering", caption]
             lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]

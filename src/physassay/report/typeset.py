@@ -32,7 +32,11 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 _markdown.disable(["link", "image", "autolink", "reference", "entity", "code"])
 
 
-def _serialised(element: Element) -> str:
+def _opens(element: Element | None) -> bool:
+    return element is not None and html.unescape(element.text or "") in tuple("([{,=<>≤≥≈→")
+
+
+def _serialised(element: Element, before: Element | None = None) -> str:
     """Built afresh from known tags and plain values, so the converter's output is not trusted."""
     tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"
     kept = "".join(
@@ -42,7 +46,10 @@ def _serialised(element: Element) -> str:
         or (name in _SIZES and re.fullmatch(r"-?\d(?:\.\d+)?(?:em|px|pt)?", value))
     )
     text = html.escape(html.unescape(element.text or ""))
-    return f"<{tag}{kept}>{text}{''.join(map(_serialised, element))}</{tag}>"
+    if tag == "mo" and (text in ("/", "∞") or (text in ("−", "+", "±") and _opens(before))):
+        kept = ' lspace="0" rspace="0"'  # as TeX sets them
+    inner = "".join(map(_serialised, element, [None, *element]))
+    return f"<{tag}{kept}>{text}{inner}</{tag}>"
 
 
 @functools.lru_cache(50_000)
@@ -82,4 +89,9 @@ def typeset(text: str) -> str:
     rendered = re.sub(r'<code class="[^"]*">', "<code>", rendered).replace(
         ' style="text-align:', ' class="'
     )
-    return re.sub(f"{_MARK}(\\d+){_MARK}", lambda match: formulas[int(match[1])], rendered)
+
+    def put_back(match: re.Match[str]) -> str:
+        whole = formulas[int(match[1])] + match[2]  # no line may begin with the punctuation
+        return f'<span class="whole">{whole}</span>' if match[2] and whole[1] == "m" else whole
+
+    return re.sub(f"{_MARK}(\\d+){_MARK}([.,;:)]*)", put_back, rendered)

@@ -26,12 +26,14 @@ whenChosen(async () => {
   if (hash !== location.hash) return; // the reader has moved on
   root.replaceChildren(
     make("h1", {}, family.title),
-    make("p", { className: "quiet" },
+    make("p", { className: "quiet" }, mark(attempts[n].outcome), " ",
       make("a", { href: address("attempts", { family: name }) }, name), ` · ${variant} · ${part} · `,
       make("a", { href: `certificates.html#${name}` }, family.verified ? "certified" : "not verified")),
-    statement(family.variants[variant], part),
-    make("div", { className: "filters" }, compare),
-    make("div", { className: "columns" }, columns),
+    make("div", { className: shown.length > 1 ? "" : "beside" },
+      statement(family.variants[variant], part),
+      make("div", {},
+        make("div", { className: "filters" }, compare),
+        make("div", { className: "columns" }, columns))),
   );
 });
 
