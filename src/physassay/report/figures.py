@@ -215,7 +215,7 @@ def write(tables: Rows, folder: Path) -> list[str]:
             whole.savefig(svg, format="svg", metadata={"Date": None})
             with PdfPages(pdf, metadata={"CreationDate": None}) as pages:
                 for page in [_figure([plot]) for plot in plots] if plots[1:] else [whole]:
-                    pages.savefig(page)  # type: ignore[no-untyped-call]
+                    pages.savefig(page)
             write_bytes(folder / f"{make.__name__}.svg", svg.getvalue())
             write_bytes(folder / f"{make.__name__}.pdf", pdf.getvalue())
     return drawn
