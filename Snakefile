@@ -18,6 +18,7 @@ rule all:
         "results/leaderboard.csv",
         "results/report/index.html",
         "results/public/index.html",
+        PUBLISHED,
 
 
 onsuccess:

@@ -44,6 +44,15 @@ rule agent_shard:
         "{params.script} {wildcards.entry:q} {threads} {wildcards.shard} {output:q} --log {log:q}"
 
 
+use rule agent_shard as agent_shard_served with:
+    wildcard_constraints:
+        entry=SERVED,
+    localrule: False
+
+
+ruleorder: agent_shard_served > agent_shard
+
+
 rule agent:
     """Run one entry's attempts that the store does not hold, or gather those of its shards."""
     input:

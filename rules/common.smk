@@ -26,14 +26,9 @@ with reported(WORKSPACE):
 
 # A file whose name holds a hash is current if it exists. So only the missing ones get a rule:
 # nothing else is run again because an input was renamed, and a finished run has a small DAG.
-VIEWS = ("--dag", "--d3dag", "--rulegraph", "--filegraph", "--report", "--conda-create")
-WHOLE = (
-    MISSING is None
-    or (
-        workflow.dag_settings and (workflow.dag_settings.forceall or workflow.dag_settings.forcerun)
-    )
-    or any(word.startswith(VIEWS) for word in sys.argv)
-)
+# Views of the whole DAG need every rule, and so does forcing. Snakemake's settings come too late.
+WHOLE_FLAGS = r"--(dag|d3dag|rulegraph|filegraph|report|conda-create|force)|-[nkpq]*[fFR]"
+WHOLE = MISSING is None or any(re.match(WHOLE_FLAGS, word) for word in sys.argv)
 QUERIES_STAY = PLAN.config.cluster.query_partition == SUBMIT_HOST
 AGENTS_STAY = resources.agent_partition(PLAN) == SUBMIT_HOST
 SERVED = "|".join(re.escape(label) for label in PLAN.entries if PLAN.entry(label).serve) or "/"
@@ -104,7 +99,8 @@ def get_preflight(wildcards):
 
 def get_shards(wildcards):
     """On one machine, an entry's attempts are a single job."""
-    count = 0 if workflow.local_exec else resources.shards(PLAN, wildcards.entry)
+    with reported(WORKSPACE):
+        count = 0 if workflow.local_exec else resources.shards(PLAN, wildcards.entry)
     stem = f"results/work/shards/{wildcards.entry}.{wildcards.key}"
     return [f"{stem}.{number}-of-{count}" for number in range(1, count + 1)]
 

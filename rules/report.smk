@@ -6,6 +6,12 @@ TABLES = (
     *("outcomes", "traps"),
 )
 FIGURES = ("accuracy", "carryover", "consistency", "cost", "tokens", "grid", "coverage")
+PUBLISHED = [
+    *expand("results/tables/{name}.{suffix}", name=TABLES, suffix=("csv", "md", "tex")),
+    *expand("results/figures/{name}.{suffix}", name=FIGURES, suffix=("svg", "pdf")),
+    *expand("results/work/{name}.json", name=("tables", "figures", "scores")),
+    "results/provenance.json",
+]
 
 
 rule tables:
@@ -55,6 +61,8 @@ rule paper_figures:
 rule report_data:
     """Gather the statements, attempts and conversations."""
     input:
+        get_certificates,
+        get_statements,
         "results/work/graded.jsonl",
     output:
         "results/report/data/index.js",
@@ -75,9 +83,7 @@ rule report_pages:
     """Write the report, which shows gold and transcripts."""
     input:
         "results/report/data/index.js",
-        "results/work/figures.json",
-        "results/work/tables.json",
-        "results/work/scores.json",
+        PUBLISHED,
     output:
         "results/report/index.html",
     log:
@@ -97,9 +103,7 @@ rule report_pages:
 rule public:
     """Write the report that holds scores only."""
     input:
-        "results/work/figures.json",
-        "results/work/tables.json",
-        "results/work/scores.json",
+        PUBLISHED,
     output:
         "results/public/index.html",
     log:

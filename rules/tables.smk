@@ -32,15 +32,7 @@ rule tabulate:
         get_certificates,
     output:
         report("results/leaderboard.csv", category="Leaderboard"),
-        "results/metrics.json",
-        "results/disputes.csv",
-        "results/audit.csv",
-        "results/comparisons.csv",
-        "results/evidence.csv",
-        "results/provenance.json",
-        "results/work/scores.json",
-        "results/errata_flips.csv",
-        "results/errata_scores.csv",
+        expand("results/{name}", name=freshness.TABULATED),
     log:
         "results/logs/tabulate.log",
     conda:

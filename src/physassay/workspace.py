@@ -77,6 +77,10 @@ class Workspace:
     def results(self) -> Path:
         return self.root / "results"
 
+    def statement(self, family: str, split: str) -> Path:
+        """The statements for a person. A folder of the same name holds the variants' figures."""
+        return self.results / "statements" / split / f"{family}.md"
+
     @functools.cached_property
     def seed(self) -> str | None:
         """The secret seed, or None in a workspace that has only public data."""

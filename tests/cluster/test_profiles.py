@@ -40,9 +40,15 @@ def test_a_submission_passes_on_what_the_job_needs(project, profile, expected):
 
 
 @pytest.mark.slow
-def test_a_served_entry_asks_for_gpus_in_their_partition(project):
-    entry = {"model": "openai/local", "serve": ["serve", "{port}"], "gpus": 2}
-    project.configure(entries={"local": entry}, models=["local"], cluster={"gpu_partition": "big"})
+@pytest.mark.bubblewrap
+@pytest.mark.parametrize(("track", "rule"), [("no-tools", "query"), ("isolated", "agent_shard")])
+def test_a_served_entry_asks_for_gpus_in_their_partition(project, track, rule):
+    entry = {"model": "openai/local", "serve": ["serve", "{port}"], "gpus": 2, "tracks": [track]}
+    project.configure(
+        entries={"local": entry},
+        models=["local"],
+        cluster={"gpu_partition": "big", "agent_partition": "submit-host"},
+    )
     refuse = (
         "--cluster-generic-submit-cmd",
         "echo {rule} {resources.gpu} {resources.partition} >> asked; false",
@@ -50,7 +56,7 @@ def test_a_served_entry_asks_for_gpus_in_their_partition(project):
     project.run(
         "snakemake", "--profile", "profiles/pbs", *refuse, "--retries", "0", LEADERBOARD, ok=False
     )
-    assert (project / "asked").read_text() == "query_served 2 big\n"
+    assert (project / "asked").read_text() == f"{rule}_served 2 big\n"
 
 
 @pytest.mark.slow

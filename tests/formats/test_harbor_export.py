@@ -33,21 +33,23 @@ def test_gold_stays_out_of_the_agents_reach_and_private_variants_need_a_flag(pro
     assert "canary" in (task / "instruction.md").read_text().splitlines()[0]
     project.assay("export", "harbor", "out", "--private")
     assert (project / "out/tasks/pendulum-private-1/task.toml").exists()
+    assert (
+        "a private task of an earlier" in project.assay("export", "harbor", "out", ok=False).error
+    )
 
 
 @pytest.mark.harbor
 @pytest.mark.bubblewrap
+@pytest.mark.slow
 def test_harbor_lints_and_scores_the_export_and_its_jobs_come_back(project):
     for name in ("rabi-spectrum", "kinetic-proofreading"):  # a linked set, and a function
         shutil.copytree(REPOSITORY / "problems" / name, project / "problems" / name)
     project.configure(variants=1)
     project.assay("export", "harbor", "out")
     project.env |= {
-        **{
-            "HARBOR_TELEMETRY": "off",
-            "HOME": str(project / "home"),
-            "LITELLM_OFFLINE_MODE": "true",
-        },
+        "HARBOR_TELEMETRY": "off",
+        "HOME": str(project / "home"),
+        "LITELLM_OFFLINE_MODE": "true",
         "PYTHONPATH": str(REPOSITORY / "tests/support"),
         "LENT_PYTHON": f"{sys.prefix}:{sys.base_prefix}",
     }
@@ -76,6 +78,7 @@ def test_harbor_lints_and_scores_the_export_and_its_jobs_come_back(project):
 
 @pytest.mark.harbor
 @pytest.mark.bubblewrap
+@pytest.mark.slow
 def test_harbor_accepts_our_trajectories(project, provider):
     project.configure(entries={"agent": {"model": "openai/gpt-5", "tracks": ["isolated"]}})
     provider.script = sequence(shell(f"{SOLVE}; echo solved"), *[Reply("Done.")] * 3)
@@ -123,7 +126,15 @@ def test_a_jobs_errors_usage_and_trajectories_stay_apart_and_count(project):
         file = trial / "artifacts/output/final_answer.txt"
         if answer:
             (file.write_text if isinstance(answer, str) else file.symlink_to)(answer)
-    project.assay("import", "harbor-job", "job")
+    command = "import", "harbor-job", "job"
+    assert "no entry of your own" in project.assay(*command, "--entry", "control/x", ok=False).error
+    project.assay(*command)
+    regraded = result | {"id": "new", "config": {"source_trial": {"trial_id": result["id"]}}}
+    (trial / "result.json").write_text(json.dumps(regraded))
+    assert "Imported 0 new" in project.assay(*command).out
+    harder = result | {"id": "new", "config": {"agent": {"kwargs": {"effort": "high"}}}}
+    (trial / "result.json").write_text(json.dumps(harder))
+    assert "would mix two" in project.assay(*command, ok=False).error
     project.make()
     rows = project.table("attempts", entry="harbor/codex/openai/m")
     assert [(row["run"], row["outcome"]) for row in rows] == [

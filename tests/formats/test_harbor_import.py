@@ -18,6 +18,7 @@ case $(cat statement.md) in
     *sketch*) echo a vortex street > /output/final_answer.txt ;;
 esac
 """
+REPLY = "final_answer.txt\n```\n2.5\n```\n/output/solution.tex\n```\nBy inspection.\n```"
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_each_kind_is_judged_by_its_verifier_and_can_be_reviewed_and_corrected(t
     agent = {"model": "openai/fake", "harness": "command", "command": ["sh", "-c", AGENT]}
     project.configure(entries={"agent": agent | {"tracks": ["isolated", "realistic"]}}, runs=1)
     project.configure(models=["agent", "openai/fake"], problems=["harbor-*"])
-    provider.script = lambda request: "```text\n2.5\n```"
+    provider.script = lambda request: REPLY
     project.make()
     expected = {"drag": "wrong", "form": "correct", "linked": "wrong", "sketch": "undecided"}
     assert outcomes(project, track="isolated") == outcomes(project, track="realistic") == expected
@@ -68,6 +69,27 @@ def test_each_kind_is_judged_by_its_verifier_and_can_be_reviewed_and_corrected(t
         ("agent", "correct"),
         ("openai/fake", "wrong"),
     }
+
+
+@pytest.mark.bubblewrap
+@pytest.mark.slow
+def test_the_verifiers_own_dockerfile_is_followed(tasks):
+    lines = (
+        "FROM python:3",
+        "COPY . /tests",
+        "COPY checker.py /grader/",
+        "WORKDIR /grader",
+        "ENV C=checker.py",
+    )
+    (tasks / DRAG / "tests/Dockerfile").write_text("\n".join(lines))
+    (tasks / DRAG / "tests/test.sh").write_text("python3 $C")
+    (tasks / "a.csv").write_text(
+        "id,answer,run\nharbor-drag/private-0,2.5,1\nharbor-drag/private-0,3,2"
+    )
+    assert tasks.assay("import", "harbor", DRAG).err == ""
+    tasks.assay("import", "answers", "a.csv", "--entry", "me")
+    tasks.make("problems=harbor-drag")
+    assert [row["outcome"] for row in tasks.table("attempts")] == ["correct", "wrong"]
 
 
 def test_a_check_solver_certifies_an_imported_problem(tasks):

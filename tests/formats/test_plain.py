@@ -1,8 +1,10 @@
 """Statements out as JSON Lines, and answers in from spreadsheets."""
 
 import json
+import shutil
 
 import pytest
+from support.project import REPOSITORY
 from support.provider import Request, physics
 
 FIRST, SECOND = "pendulum/public-0/challenge", "pendulum/public-1/challenge"
@@ -73,7 +75,26 @@ def test_unknown_ids_and_duplicates_are_named_and_nothing_is_kept(project):
     assert stored(project) == []
     (project / "a.csv").write_text(f"id,answer\n{FIRST},1,5\n")
     assert "a.csv:2: not valid CSV" in project.assay(*command, ok=False).error
-    (project / "a.csv").write_text(f"id,answer\n{FIRST},1\n")
+    (project / "a.csv").write_text(f"id,answer\n{FIRST},#NAME?\n")
+    assert "a spreadsheet has replaced" in project.assay(*command, ok=False).error
+    (project / "a.csv").write_text(f"id,answer,cost_usd\n{FIRST},1,n/a\n")
     project.assay(*command)
     project.edit("a.csv", ",1", ",2")
     assert "--replace" in project.assay(*command, ok=False).error
+
+
+def test_a_bare_formula_is_read_in_the_sandbox(project, grader):
+    shutil.copytree(REPOSITORY / "problems/error-detection", project / "problems/error-detection")
+    forms = [
+        "1 - 2p/3 + p^2",
+        "Final Answer: $(3 - 2*p)/3 + p**2$",
+        "'-2p/3 + 1 + p*p",
+        "1 - 0.6667p + p^2",
+    ]
+    lines = [f"error-detection/public-0,{form},{run}" for run, form in enumerate(forms, 1)]
+    (project / "a.csv").write_text("\n".join(["id,answer,run", *lines]))
+    project.assay("import", "answers", "a.csv", "--entry", "me")
+    gold = "from sympy import *\np = Symbol('p')\ndef answer(p):\n    return 1 - 2*p/3 + p**2"
+    question = grader.question(gold, "expression")
+    verdicts = [grader.grade(record["reply"], question).outcome for record in stored(project)]
+    assert verdicts == ["correct", "correct", "correct", "wrong"]

@@ -68,6 +68,7 @@ def test_failed_calls_fail_the_job_and_a_rerun_retries_only_those(project, provi
     assert [project.row("openai/fake")[k] for k in ("accuracy", "complete")] == ["1.0", "true"]
 
 
+@pytest.mark.slow
 def test_a_hopeless_entry_stops_at_once_with_its_remedy(project, provider):
     faults = {
         "key": Fault(401, "Incorrect API key provided: dummy-openai-key", "invalid_api_key"),
@@ -127,6 +128,7 @@ def test_after_a_kill_only_the_calls_in_flight_are_repeated(project, provider):
     assert project.row("openai/fake")["correct"] == "30"
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing_that_was_stored(project, provider):
     project.configure(providers={"openai": {"connections": 1}}, runs=10)
     done = subprocess.run(
@@ -199,6 +201,7 @@ def test_a_long_call_that_breaks_off_is_not_retried_and_logs_no_private_statemen
     assert "A pendulum" not in done.text
 
 
+@pytest.mark.slow
 def test_the_tables_follow_the_store(project, provider):
     provider.script = lambda request: "\ud83d\n" + solver(request)
     project.make(FAKE, "steps=1")

@@ -72,6 +72,7 @@ def test_two_steps_under_each_protocol(project, provider):
     assert conversations(provider) == two_steps([f"{setup}\n\n{recalled}\n\nQuestion: {STRETCH}"])
 
 
+@pytest.mark.slow
 def test_one_step_and_a_prompt_of_ones_own(project, provider):
     (project / "prompts").mkdir()
     (project / "prompts/system.md").write_text("Be brief.\n")

@@ -35,6 +35,7 @@ def test_the_server_is_started_queried_and_stopped_only_when_needed(project):
     assert (project / "served").read_text().split() == [port]
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_is_reported_with_its_last_words(project):
     serve = [sys.executable, "-c", "raise SystemExit('no weights at {port}')"]
     project.configure(

@@ -19,6 +19,7 @@ def scale(project, factor, before="1"):
         project.edit(file, old, f'"frequency": {factor} * ')
 
 
+@pytest.mark.slow
 def test_small_edits_need_no_erratum_but_cannot_add_up(project):
     version = project.row("control/check")["gold_version"]
     scale(project, "1.00000000000001")

@@ -64,6 +64,7 @@ def slip(project, old, new):
         project.edit(f"problems/pendulum/{solver}.py", old, new)
 
 
+@pytest.mark.slow
 def test_a_slip_in_both_solvers_is_disputed_corrected_and_reversible(
     project, provider, remote, tmp_path
 ):

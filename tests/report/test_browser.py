@@ -146,6 +146,7 @@ def test_a_dispute_leads_to_its_attempt_and_no_page_is_wider_than_a_phone(report
     assert reader.all(".verdict b")[0].text != "correct"
 
 
+@pytest.mark.slow
 def test_one_entry_with_one_run_and_no_right_answer_gives_sensible_pages(project, provider, reader):
     provider.script = lambda request: "I cannot say."
     project.make("models=openai/fake", "runs=1", "variants=1", target="results/report/index.html")

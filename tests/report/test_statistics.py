@@ -23,6 +23,7 @@ from physassay.stats import (
     sign_flip,
     wilson,
 )
+from physassay.stats.paired import widened
 
 
 @pytest.mark.parametrize(("solved", "count"), [(49, 50), (0, 70), (8, 8), (4, 5)])
@@ -119,3 +120,10 @@ def test_the_intervals_cover_on_clustered_data(families):
     covered = simulation["coverage"](families, repeats=20_000)
     assert min(covered["accuracy"].values()) >= 0.93
     assert min(covered["difference"].values()) >= 0.93
+
+
+@pytest.mark.parametrize("gap", [0.05, 0.1, 0.2])
+@pytest.mark.parametrize("wins", [0, 3])
+def test_the_size_for_a_larger_gap_has_the_power_under_the_exact_test(wins, gap):
+    count = families_needed(gap, widened(difference([1] * wins + [0] * (50 - wins)).spread, gap))
+    assert binom.sf(5, count, gap) >= 0.79  # with no losses, six wins are significant

@@ -114,6 +114,7 @@ def test_names_and_replies_stay_text_in_every_format(reported):
     assert escaped in (reported / "results/tables/leaderboard.tex").read_text()
 
 
+@pytest.mark.slow
 def test_the_same_inputs_give_the_same_bytes(reported, tmp_path):
     again = Project(shutil.copytree(reported.root, tmp_path / "elsewhere"))
     shutil.rmtree(again / "results")

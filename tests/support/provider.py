@@ -169,10 +169,8 @@ def _responses(request, reply):
         }
     ]
     usage = {
-        **{
-            "input_tokens": USAGE["input"],
-            "input_tokens_details": {"cached_tokens": USAGE["cached"]},
-        },
+        "input_tokens": USAGE["input"],
+        "input_tokens_details": {"cached_tokens": USAGE["cached"]},
         **{"output_tokens": USAGE["output"], "total_tokens": USAGE["input"] + USAGE["output"]},
         "output_tokens_details": {"reasoning_tokens": USAGE["reasoning"]},
     }

@@ -128,3 +128,13 @@ def test_verify_solves_again_and_reports_drift(project):
         ("challenge", "drifted", "1e-7"),
     }
     assert project.stored("gold") == gold
+
+
+def test_forcing_reruns_and_deleted_results_come_back(project):
+    for flags in (["-nF"], ["-n", "--forcerun", "reference"]):
+        assert "reference" in project.run("snakemake", "results/leaderboard.csv", *flags).rules
+    (project / "results/disputes.csv").unlink()
+    (project / "results/statements/public/pendulum.md").unlink()
+    assert not SOLVER_RULES & set(project.make().rules)
+    assert project.table("disputes") == []
+    assert "## public-1" in (project / "results/statements/public/pendulum.md").read_text()

@@ -39,10 +39,10 @@ def test_an_installed_physassay_makes_a_working_workspace(tmp_path, wheel, sourc
 
 @pytest.mark.conda
 @pytest.mark.compiler
-def test_jobs_run_in_their_conda_environments(project):
+def test_jobs_run_in_their_conda_environments(project, tmp_path):
     project.env = online(project.root).env | {"PATH": project.env["PATH"]}
     project.assay("new", "well", "--like", "compiled")
-    prefix = os.environ.get("PHYSASSAY_TEST_CONDA_PREFIX", project / "conda")
+    prefix = tmp_path / "conda"  # conda's compilers fail under a path with a space
     done = project.run(
         "snakemake",
         "--cores",

@@ -59,10 +59,9 @@ def test_the_controls_have_their_known_scores(built):
     for protocol in ("self-carryover", "oracle-carryover"):
         row = built.row("control/check", protocol)
         assert (row["level"], row["accuracy"]) == ("checkpoint", "1.0")
-    traps = {
-        r["trap"] for r in built.table("attempts", entry="control/unshifted", level="challenge")
-    }
-    assert traps == {"unshifted"}
+    unshifted = built.table("attempts", entry="control/unshifted", level="challenge")
+    # A comparison of curves has no value to match a trap with.
+    assert {row["trap"] for row in unshifted if not row["overlay"]} == {"unshifted"}
 
 
 def test_the_run_ends_by_printing_the_leaderboard(built):
@@ -96,8 +95,8 @@ def numbers(value):
     """Every number in a value, with any symbol set to 1/7."""
     if isinstance(value, list | dict):
         return [x for item in getattr(value, "values", value.__iter__)() for x in numbers(item)]
-    if isinstance(value, bool):
-        return [complex(value)]
+    if (truth := str(value).lower()) in ("true", "false"):
+        return [complex(truth == "true")]
     names = re.findall(r"\b([a-z_]+)\b(?!\()", str(value))
     known = {name: sympy.Rational(1, 7) for name in names if name != "pi"}
     parsed = sympy.sympify(str(value), known, rational=True)
@@ -122,6 +121,7 @@ def test_each_plotted_answer_has_an_overlay(built):
     assert all((built / "results" / name).read_bytes()[1:4] == b"PNG" for name in drawn)
 
 
+@pytest.mark.slow
 def test_every_statement_is_typeset_in_the_report(built):
     built.make(target="results/report/index.html")
     for family in FAMILIES:

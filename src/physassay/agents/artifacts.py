@@ -1,30 +1,33 @@
 """The files that an imported task declares as its result, by their path in the sandbox."""
 
-import itertools
 import os
 import re
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from physassay.corpus.schema import Task
+from physassay.corpus.schema import LOGGED, Task
 
 MAX_OUTPUT_BYTES = 1 << 20
 MAX_FILES, MAX_TOTAL_BYTES = 200, 16 << 20
 Artifacts = dict[str, str]  # bytes that are not UTF-8 are kept as surrogates
 
+_FILE_NAME = re.compile(r"/?(?:[\w.-]+/)*[\w-]{2,}\.[a-z]{2,4}\b(?![(.]\w)")
 _FENCED = re.compile(r"^(`{3,})[^\n`]*\n(.*?)^\1[ \t]*$", re.MULTILINE | re.DOTALL)
 
 
 def gather(locate: Callable[[str], Path], declared: list[str], refused: list[str]) -> Artifacts:
     """Read regular files only, and follow no link. `refused` gets a line for any other."""
-    found, total = {}, 0
+    found, total = dict[str, str](), 0
     walked = (pair for inside in declared for pair in _walk(inside, locate))
-    for inside, path in itertools.islice(walked, MAX_FILES):
+    for number, (inside, path) in enumerate(walked):
+        if number == MAX_FILES:
+            refused.append(f"only the first {MAX_FILES} files are kept")
+            break
         file = path.lstat()
-        total += min(file.st_size, MAX_OUTPUT_BYTES)
-        small = file.st_size <= MAX_OUTPUT_BYTES and total <= MAX_TOTAL_BYTES
+        small = file.st_size <= min(MAX_OUTPUT_BYTES, MAX_TOTAL_BYTES - total)
         if stat.S_ISREG(file.st_mode) and file.st_nlink == 1 and small:
+            total += file.st_size
             found[inside] = path.read_bytes().decode(errors="surrogateescape")
         else:
             refused.append(f"{inside} is not a regular file of at most {MAX_OUTPUT_BYTES >> 20} MB")
@@ -45,26 +48,31 @@ def _walk(inside: str, locate: Callable[[str], Path]) -> Iterator[tuple[str, Pat
             yield f"{inside}/{file.relative_to(path).as_posix()}", file
 
 
+def answer(files: Artifacts, path: str) -> str | None:
+    """A verifier may also take an answer from where Harbor keeps artifacts."""
+    return files.get(path, files.get(f"{LOGGED}{path}"))
+
+
 def answer_text(task: Task, files: Artifacts) -> str:
     """What stands for the answer in tables and reviews."""
-    chosen = [path for path in task.answers if path in files] or list(files)
-    texts = [files[path].encode(errors="replace").decode() for path in chosen]
-    if len(task.answers) == len(texts) == 1:
-        return texts[0]
-    return "\n\n".join(
-        f"{p}\n```text\n{t.strip()}\n```" for p, t in zip(chosen, texts, strict=True)
-    )
+    given = {path: text for path in task.answers if (text := answer(files, path)) is not None}
+    texts = {path: t.encode(errors="replace").decode() for path, t in (given or files).items()}
+    if len(task.answers) == len(given) == 1:
+        return texts[task.answers[0]]
+    return "\n\n".join(f"{path}\n```text\n{text.strip()}\n```" for path, text in texts.items())
 
 
 def from_reply(task: Task, reply: str) -> Artifacts:
-    """The files that a reply hands in: each is the last fenced block that follows its path."""
-    wanted, found, end = task.answers or task.artifacts, {}, 0
+    """The files that a reply hands in: each is the last fenced block that its name introduces."""
+    wanted, found, unlabelled, end = task.answers or task.artifacts, {}, None, 0
     for block in _FENCED.finditer(reply.replace("\r\n", "\n")):
-        before = block.string[end : block.start()]
-        path = max(wanted, key=before.rfind)
-        if len(wanted) == 1 or path in before:
-            found[path] = block[2]
-        end = block.end()
+        before, end = block.string[end : block.start()].replace("\\_", "_"), block.end()
+        label = "".join(_FILE_NAME.findall(before[-500:])[-1:])
+        if len(paths := [path for path in wanted if label and path.endswith(label)]) == 1:
+            found[paths[0]] = block[2]
+        elif not label and not re.match("`+ *(?:la)?tex\\b", block[0]):
+            unlabelled = block[2]
     if len(wanted) == 1 and not found:
-        found[wanted[0]] = re.split(r"(?i)final answer:", reply)[-1].strip() + "\n"
+        prose = re.split(r"(?i)final answer:", _FENCED.sub("", reply))[-1].strip()
+        found[wanted[0]] = unlabelled or f"{prose}\n"
     return found

@@ -50,7 +50,7 @@ class Task:
 
     @property
     def writable(self) -> list[str]:
-        return [*self.own.artifacts, *self.own.files, self.own.workdir] if self.own else []
+        return [*self.own.collected, *self.own.files, self.own.workdir] if self.own else []
 
     def prompt(self, prompts: Prompts) -> str:
         if self.own:
@@ -76,7 +76,8 @@ class Task:
         placed = {f"/workspace/{path.name}": path for path in self.files}
         if self.own:
             placed = {inside: self.folder / name for inside, name in self.own.files.items()}
-            outside(home, self.own.workdir).mkdir(parents=True, exist_ok=True)
+            for folder in (self.own.workdir, schema.LOGGED):
+                outside(home, folder).mkdir(parents=True, exist_ok=True)
         for inside in (*placed, *self.answer_files.values()):
             outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
         for inside, path in placed.items():
@@ -87,7 +88,7 @@ class Task:
         outputs: dict[str, Any] = {}
         refused: list[str] = []
         if self.own:
-            files = artifacts.gather(lambda path: outside(home, path), self.own.artifacts, refused)
+            files = artifacts.gather(lambda path: outside(home, path), self.own.collected, refused)
             return dict.fromkeys(self.conversation.parts, files), refused
         for part, folder in self.output_folders.items():
             outputs[part] = {}

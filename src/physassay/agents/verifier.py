@@ -14,7 +14,7 @@ from physassay.agents.artifacts import Artifacts
 from physassay.agents.backends import outside
 from physassay.agents.enclosure import Enclosure, SandboxEnded
 from physassay.config import Entry
-from physassay.corpus.schema import Task
+from physassay.corpus.schema import LOGGED, Task
 from physassay.errors import AssayError
 from physassay.grading import SandboxUnavailable, Verdict
 from physassay.workspace import Workspace
@@ -33,6 +33,7 @@ class Submission:
 @functools.cache
 def _sandbox(workspace: Workspace) -> tuple[str, view.View]:
     shown = view.build("verifier", Entry(model="none/none"), workspace, None)
+    shown.mounts |= view.library_mounts(("python-flint",))  # for the tasks that we export
     return preflight.choose(shown, workspace), shown
 
 
@@ -45,18 +46,21 @@ def verify(submission: Submission) -> Verdict:
             f"A task's own verifier needs the agent sandbox. {error}"
         ) from None
     task, home = submission.task, Path(tempfile.mkdtemp(prefix="verifier-")).resolve()
-    shown = replace(shown, writable=["/tests", _LOGS, task.workdir, *task.artifacts])
+    workdir = task.verifier_workdir or task.workdir
+    shown = replace(shown, writable=["/tests", workdir, *task.collected, *task.verifier_files])
     try:
         enclosure.prepare(home, shown.writable)
-        for inside in (_LOGS, "/logs/artifacts", task.workdir):
+        for inside in (_LOGS, LOGGED, workdir):
             outside(home, inside).mkdir(parents=True, exist_ok=True)
-        for inside, text in submission.files.items():
+        files = {k: (submission.folder / v).read_bytes() for k, v in task.verifier_files.items()}
+        files |= {k: v.encode(errors="surrogateescape") for k, v in submission.files.items()}
+        for inside, data in files.items():
             outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-            outside(home, inside).write_bytes(text.encode(errors="surrogateescape"))
+            outside(home, inside).write_bytes(data)
         tests = submission.folder / task.verifier
         shutil.copytree(tests, outside(home, "/tests"), dirs_exist_ok=True)
         box = Enclosure(backend, shown, home, task.limits)
-        box.workdir, box.variables = task.workdir, task.variables | task.verifier_variables
+        box.workdir, box.variables = workdir, task.verifier_variables
         ending = asyncio.run(_run(box, task.verifier_seconds))
         return _judged(artifacts.gather(lambda path: outside(home, path), [_LOGS], []), ending)
     except OSError as error:
@@ -88,5 +92,10 @@ def _judged(logs: Artifacts, ending: str) -> Verdict:
     if not math.isfinite(reward):
         return Verdict("undecided", f"the task's verifier wrote no reward: {ending or 'no output'}")
     if reward < 1 and f"{_LOGS}/manual_review.json" in logs:
-        return Verdict("undecided", "the task's verifier leaves it to manual review")
-    return Verdict("correct" if reward >= 1 else "wrong", f"the task's verifier gives {reward:g}")
+        return Verdict(
+            "undecided", f"the task's verifier leaves it to manual review. {ending}".strip()
+        )
+    return Verdict(
+        "correct" if reward >= 1 else "wrong",
+        f"the task's verifier gives {reward:g}. {ending}".strip(),
+    )

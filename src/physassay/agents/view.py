@@ -39,11 +39,11 @@ class View:
 
 
 @functools.cache
-def _library_mounts() -> dict[str, str]:
+def library_mounts(libraries: tuple[str, ...] = LIBRARIES) -> dict[str, str]:
     """The numerical libraries and what they need, one by one: site-packages also holds us."""
     import importlib.metadata
 
-    mounts, pending, seen = {}, list(LIBRARIES), set[str]()
+    mounts, pending, seen = {}, list(libraries), set[str]()
     while pending:
         name = pending.pop()
         if name not in seen:
@@ -72,7 +72,7 @@ def build(name: str, entry: Entry, workspace: Workspace, executable: str | None)
         search.insert(0, f"{prefix}/bin")
     else:
         view.variables["PYTHONPATH"] = SITE
-    view.mounts |= _library_mounts()
+    view.mounts |= library_mounts()
     view.mounts |= {f"{TOOLS}/{f}": str(PACKAGE / "agents" / f) for f in ("inside.py", "fetch.py")}
     for mount in entry.mounts:
         folder = (workspace.root / Path(mount).expanduser()).resolve()

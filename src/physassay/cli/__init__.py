@@ -1,5 +1,7 @@
 """The `physassay` command. Each command imports what it needs, so that help is instant."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -57,5 +59,7 @@ app.add_typer(submitting.app, name="submit")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a name's letters
     with reported(Workspace.find()):
         app(prog_name="physassay")

@@ -203,7 +203,7 @@ def show(
         trial.run("figures")
         if trial.failures:
             raise trial.failures[0]
-        folder = statement.readable(family, chosen.split).with_suffix("") / chosen.name
+        folder = family.workspace.statement(family.id, chosen.split).with_suffix("") / chosen.name
         for file_name, data in trial.results["figures"][chosen.point]["figures"].items():
             write_bytes(folder / file_name, b64decode(data))
             blocks.append(f"Attached file {shown(folder / file_name)}")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Write files for other tools.", no_args_is_help=True, rich_markup_mode=None)
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Private = Annotated[bool, typer.Option("--private", help="Export private variants too.")]
+_LEFT_OUT = "Private variants are left out. --private exports them too."
 
 
 def _certified(plan: "Plan", private: bool) -> Iterator[str]:
@@ -29,7 +30,7 @@ def _certified(plan: "Plan", private: bool) -> Iterator[str]:
 
     if not private:
         if "private" in plan.splits:
-            print("Private variants are left out. --private exports them too.", file=sys.stderr)
+            print(_LEFT_OUT, file=sys.stderr)
         families = [name for name in plan.families if not plan.corpus[name].private]
         if not families or "public" not in plan.splits:
             raise AssayError("Only private variants are selected. To export them, add --private.")
@@ -77,6 +78,11 @@ def harbor(folder: Folder, private: Private = False, overrides: options.Override
 
     given = options.pairs(overrides, "--config") | {"runs": "1", "protocols": "challenge"}
     plan, count = Plan(Workspace.require(), given), 0
+    if not private and (left := sorted(folder.glob("tasks*/*-private-*/tests/grader.zip"))):
+        raise AssayError(
+            f"{shown(left[0].parents[1])}: a private task of an earlier export. Choose another "
+            "folder, or add --private."
+        )
     families = list(_certified(plan, private))
     key, prompts = key_of(plan), Prompts(plan.workspace)
     for task in Questions(plan).tasks(Entry(model="none/none", tracks=["realistic", "isolated"])):
@@ -140,7 +146,7 @@ def critpt(folder: Folder) -> None:
 
 
 @app.command()
-def atif(folder: Folder) -> None:
+def atif(folder: Folder, private: Private = False) -> None:
     """Write the transcript of each agent attempt of the last run as an ATIF trajectory."""
     from physassay import __version__
     from physassay.formats.atif import trajectory
@@ -152,6 +158,9 @@ def atif(folder: Folder) -> None:
 
     plan, count = Plan.of_last_run(Workspace.require()), 0
     attempts = [row for row in read_rows(plan.graded) if row["track"] != "no-tools"]
+    if not private and any(row["split"] == "private" for row in attempts):
+        print(_LEFT_OUT, file=sys.stderr)
+        attempts = [row for row in attempts if row["split"] == "public"]
     for row, turns in stored.conversations(plan, attempts):
         entry = plan.config.selected().get(row["entry"])
         agent = {
@@ -165,5 +174,5 @@ def atif(folder: Folder) -> None:
             write_text(folder / label(row["entry"]) / name, json.dumps(data, indent=2) + "\n")
             count += 1
     if not count:
-        raise AssayError("The last run has no agent's attempt. Run an entry with a harness first.")
+        raise AssayError("The last run has no agent's attempt to export. Run an agent first.")
     print(f"Wrote {count} trajectories to {shown(folder)}/.")

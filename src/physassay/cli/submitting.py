@@ -41,14 +41,14 @@ def critpt(
     with throttle.exclusive(plan.workspace.scratch / "locks" / "submissions"):
         submissions = Submissions(plan.workspace)
         for batch in (batch for batch in found if entry in (None, batch.entry)):
-            record = submissions.state(batch)
+            record = submissions.state(batch, url)
             if record and record["accuracy"] is not None:
                 state = f"scored before, {record['accuracy']:.1%}"
             elif record and not again:
                 state = "sent before, with no score. --again sends it again"
             elif any(attempt["outcome"] == "provider_error" for attempt in batch.attempts):
                 state = "held back, since some of its calls failed"
-            elif wait := submissions.wait():
+            elif wait := submissions.wait(url):
                 state = (
                     f"held back by the limit of {DAILY_LIMIT} a day, for {math.ceil(wait / 3600)} h"
                 )

@@ -24,6 +24,7 @@ def _tolerance(value: Any) -> Any:
     return value
 
 
+LOGGED = "/logs/artifacts"  # Harbor collects it from every task
 _SYSTEM = re.compile(
     r"/(?:usr|s?bin|lib\w*|etc|proc|sys|dev|opt|run|tests|home(?!/agent)|logs(?!/artifacts))(?:/|$)"
 )
@@ -188,8 +189,15 @@ class Task(Strict):
     workdir: Inside = "/workspace"
     variables: dict[str, str] = {}
     verifier_variables: dict[str, str] = {}
+    verifier_files: dict[Inside, Own] = {}
+    verifier_workdir: Inside | Literal["/tests"] | None = None
     verifier_seconds: Annotated[float, Field(gt=0)] = 600
     limits: AgentLimits = AgentLimits()
+
+    @property
+    def collected(self) -> list[str]:
+        """What leaves an agent's sandbox. The answers come first, since there is a limit."""
+        return [*self.answers, *self.artifacts, LOGGED]
 
 
 class Imported(Strict):

@@ -4,7 +4,6 @@ import mimetypes
 import re
 import traceback
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -159,8 +158,3 @@ def markdown(family: Family, statements: dict[str, Any]) -> str:
         for part, asked in statement["parts"].items():
             blocks += [f"### {part}", asked["question"]]
     return "\n\n".join(blocks) + "\n"
-
-
-def readable(family: Family, split: str) -> Path:
-    """Where `markdown` is written. A folder of the same name holds the variants' figures."""
-    return family.workspace.results / "statements" / split / f"{family.id}.md"

@@ -18,6 +18,7 @@ from physassay.files import digest
 from physassay.formats.critpt import BENCHMARK
 from physassay.models.keys import Redactor
 from physassay.models.store import Appender, Record, parse_line, unique_name
+from physassay.report.leaderboard import External
 from physassay.workspace import Workspace
 
 URL = "https://artificialanalysis.ai/api/v2/critpt/evaluate"
@@ -94,21 +95,30 @@ class Submissions:
                     r["try"]: r for r in filter(None, (parse_line(x, path) for x in stream))
                 }
 
-    def state(self, batch: Batch) -> Record | None:
+    def state(self, batch: Batch, url: str) -> Record | None:
         """The try that was scored, or else the last that may have reached the server."""
-        tries = [r for r in self.tries.values() if r["batch"] == batch.id and r["counts"]]
+        tries = [record for record in self._counted(url) if record["batch"] == batch.id]
         return max(tries, key=lambda r: (r["accuracy"] is not None, r["time"]), default=None)
 
-    def scores(self, found: list[Batch]) -> dict[tuple[str, str], list[float]]:
-        scores = defaultdict(list)
-        for batch in found:
-            if (record := self.state(batch)) and record["accuracy"] is not None:
-                scores[batch.entry, batch.track].append(record["accuracy"])
+    def _counted(self, url: str) -> list[Record]:
+        return [r for r in self.tries.values() if r["counts"] and r["url"] == url]
+
+    def scores(self, found: list[Batch]) -> External:
+        """Each entry's scores from CritPt's server, or failing that from the last other one."""
+        scores: dict[tuple[str, str], tuple[list[float], str]] = {}
+        tries = sorted(self.tries.values(), key=lambda r: (r["url"] != URL, -r["time"]))
+        for url in dict.fromkeys(record["url"] for record in tries):
+            server = "CritPt's server" if url == URL else "a server that is not CritPt's"
+            given = defaultdict(list)
+            for batch in found:
+                if (record := self.state(batch, url)) and record["accuracy"] is not None:
+                    given[batch.entry, batch.track].append(record["accuracy"])
+            scores = {key: (values, server) for key, values in given.items()} | scores
         return scores
 
-    def wait(self) -> float:
+    def wait(self, url: str) -> float:
         """The seconds until the daily limit allows another."""
-        times = sorted(record["time"] for record in self.tries.values() if record["counts"])
+        times = sorted(record["time"] for record in self._counted(url))
         return max(0.0, times[-DAILY_LIMIT] + _DAY - time.time()) if times[DAILY_LIMIT - 1 :] else 0
 
     def send(self, batch: Batch, body: Any, url: str, key: str) -> Record:

@@ -24,10 +24,14 @@ class Image:
     variables: dict[str, str] = field(default_factory=dict)
     workdir: str = ""
     unmet: list[str] = field(default_factory=list)
+    verifier: bool = False
+
+    def allows(self, path: str) -> bool:
+        return is_placeable(path) or (self.verifier and f"{path}/".startswith("/tests/"))
 
 
-def read(path: Path, source: Source, copies: bool = True) -> Image:
-    image = Image()
+def read(path: Path, source: Source, verifier: bool = False) -> Image:
+    image = Image(verifier=verifier)
     lines = [line for line in source.text(path).split("\n") if not line.lstrip().startswith("#")]
     for line in filter(
         None, map(str.strip, re.sub(r"\\[ \t]*\n", " ", "\n".join(lines)).split("\n"))
@@ -38,7 +42,7 @@ def read(path: Path, source: Source, copies: bool = True) -> Image:
         except (ValueError, RecursionError):
             words = []
         if verb.upper() in ("COPY", "ADD") and words:
-            done = not copies or _copy(image, words, path, source)
+            done = _copy(image, words, path, source)
         else:
             done = bool(words) and _follow(image, verb.upper(), words)
         if not done:
@@ -51,8 +55,12 @@ def _follow(image: Image, verb: str, words: list[str]) -> bool:
         return any(map(_PLAIN_IMAGE.fullmatch, words))
     if verb == "WORKDIR":
         folder = posixpath.normpath(posixpath.join(image.workdir or "/", words[0]))
-        image.workdir = folder if is_placeable(folder) else image.workdir
-        return image.workdir == folder or folder == "/tests"
+        image.workdir = (
+            folder
+            if is_placeable(folder) or (image.allows(folder) and folder == "/tests")
+            else image.workdir
+        )
+        return image.workdir == folder
     if verb == "ENV":
         pairs = words if "=" in words[0] else [f"{words[0]}={' '.join(words[1:])}"]
         given = {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
@@ -86,7 +94,7 @@ def _copy(image: Image, words: list[str], path: Path, source: Source) -> bool:
             folder = target.endswith(("/", ".")) or into in (image.workdir, "/workspace")
             for name, data in source.contents(match).items():
                 inside = posixpath.join(into, name or match.name) if name or folder else into
-                if not is_placeable(inside):
+                if not image.allows(inside):
                     return False
                 image.files[inside] = data
     return True

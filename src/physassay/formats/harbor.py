@@ -66,9 +66,9 @@ def _incoming(name: str, pair: list[Path], source: Source, benchmark: str) -> In
         verifier = "tests" if tests == (first := first or tests) else f"tests-{track}"
         files |= {f"{verifier}/{file}": data for file, data in tests.items()}
         files |= {f"{track}{inside}": data for inside, data in reader.image.files.items()}
-        tasks[track] = reader.task(verifier) | {
-            "files": {inside: f"{track}{inside}" for inside in reader.image.files}
-        }
+        placed = {inside: f"{track}{inside}" for inside in reader.image.files}
+        tasks[track] = reader.task(verifier) | {"files": placed}
+        tasks[track] |= reader.verifier_image(verifier, tests, placed)
         ids += [str(reader.table("task").get("name", name))]
         metadata, unmet = reader.table("metadata"), unmet + reader.image.unmet
         fields += [slug(str(metadata.get("subfield") or metadata.get("category") or ""))]
@@ -101,8 +101,6 @@ class _Task:
             f"task.toml: {key}" for key in _NEED_A_CONTAINER if environment.get(key)
         ]
         self.image.unmet += [f"environment/{p.name}" for p in build.parent.glob("*compose.y*ml")]
-        if (build := folder / "tests" / "Dockerfile").exists():
-            self.image.unmet += dockerfile.read(build, source, copies=False).unmet
 
     def table(self, name: str) -> dict[str, Any]:
         return dict(self.settings.get(name, {}))
@@ -137,9 +135,28 @@ class _Task:
             **{"instruction": self.instruction, "verifier": verifier, "artifacts": artifacts},
             **{"answers": self._answers(list(filter(is_placeable, answers))), "workdir": workdir},
             "variables": self.image.variables | self._variables("environment"),
-            "verifier_variables": self._variables("verifier"),
             "verifier_seconds": self.table("verifier").get("timeout_sec", 600),
             "limits": {name: value for name, value in limits.items() if value},
+        }
+
+    def verifier_image(
+        self, verifier: str, tests: dict[str, bytes], placed: dict[str, str]
+    ) -> dict[str, Any]:
+        """With no Dockerfile of its own, a verifier starts from the agent's."""
+        image, variables = self.image, self._variables("environment")
+        if (build := self.folder / "tests" / "Dockerfile").exists():
+            image, variables, placed = dockerfile.read(build, self.source, verifier=True), {}, {}
+            self.image.unmet += image.unmet
+            names = {data: name for name, data in tests.items()}
+            for inside, data in image.files.items():
+                if is_placeable(inside):
+                    placed[inside] = f"{verifier}/{names[data]}"
+                elif tests.get(inside.removeprefix("/tests/")) != data:
+                    self.image.unmet.append(f"tests/Dockerfile: a copy to {inside}")
+        return {
+            "verifier_files": dict(placed),
+            "verifier_workdir": image.workdir if image.verifier and image.workdir else None,
+            "verifier_variables": image.variables | variables | self._variables("verifier"),
         }
 
     def _inside(self, path: str) -> str:

@@ -1,6 +1,8 @@
 """Reads a Harbor job's trials as attempts. Harbor's rewards are not used: we grade the answers."""
 
 import datetime
+import functools
+import json
 import re
 import sys
 from collections import Counter
@@ -12,7 +14,7 @@ from physassay.agents import artifacts, audit
 from physassay.agents.task import ANSWER, output_folders
 from physassay.corpus.family import Corpus
 from physassay.errors import AssayError
-from physassay.files import shown
+from physassay.files import digest, shown
 from physassay.formats import atif
 from physassay.formats.harbor import TRACK_FOLDERS
 from physassay.formats.plain import Lookup
@@ -58,6 +60,13 @@ def read(
             failures.append(AssayError(f"{shown(folder)}: {cause}. Repair or remove the trial."))
     all_or_none(failures)
     known = {(record.get("trial"), record["part"]) for record in stored}
+    setups = {r["entry"]: r["setup"] for r in stored if "setup" in r}
+    for fields in found:
+        if setups.setdefault(fields["entry"], fields["setup"]) != fields["setup"]:
+            raise AssayError(
+                f"{shown(path)}: `{fields['entry']}` would mix two models, versions or settings of "
+                "an agent. Import each from a job of its own, with another --entry NAME."
+            )
     last: Counter[Any] = Counter()
     for record in stored:
         slot = imported.place(record | {"run": 0})
@@ -75,7 +84,8 @@ class _Trial:
         self.folder, self.source = folder, source
         self.result = source.json(folder / "result.json")
         task = self.result["task_name"]
-        if exported := _EXPORTED.fullmatch(task):
+        exported = _EXPORTED.fullmatch(task)
+        if exported and exported[1] in corpus.folders:
             name, self.variant, self.track, version = exported.groups()
         else:
             name, self.variant, version = _imported_as(task, corpus), "private-0", ""
@@ -84,7 +94,7 @@ class _Trial:
                 f"{shown(folder)}: its task `{task}` is not in this workspace. Import it first."
             )
         self.family, self.statement = found
-        if not exported:
+        if not version:
             where = Path((self.result.get("task_id") or {}).get("path") or "").parent.name
             realistic = (
                 "realistic" in self.family.problem.tasks and where != TRACK_FOLDERS["isolated"]
@@ -96,56 +106,70 @@ class _Trial:
             )
 
     def attempts(self, entry: str | None) -> Iterator[Record]:
-        result, problem = self.result, self.family.problem
-        agent, usage = result["agent_info"], result.get("agent_result") or {}
-        model = "/".join(
-            filter(None, map((agent.get("model_info") or {}).get, ("provider", "name")))
-        )
-        failure = (result.get("exception_info") or {}).get("exception_type", "")
+        agent, config = self.result["agent_info"], self.result.get("config") or {}
+        named = agent.get("model_info") or {}
+        model = "/".join(filter(None, (named.get("provider"), named.get("name"))))
         trajectory = self.folder / "agent" / "trajectory.json"
         turns = atif.turns(self.source.json(trajectory)) if trajectory.exists() else []
-        calls = Counter(audit.kind_of(c["name"]) for turn in turns for c in turn.get("calls", []))
-        figures = {ours: usage.get(theirs) for ours, theirs in _USAGE.items()}
-        if any(not isinstance(value, int | float | None) for value in figures.values()):
-            raise ValueError("its usage is not a number")
-        figures |= {f"{kind}_calls": calls[kind] if turns else None for kind in TOOL_KINDS}
-        figures["seconds"] = _seconds(result.get("agent_execution") or {})
-        challenges = [name for name, part in problem.parts.items() if part.level == "challenge"]
+        settings = (config.get("agent") or {}).get("kwargs") or {}
+        shared = {
+            "entry": entry or f"harbor/{agent['name']}" + f"/{model}" * bool(model),
+            "model": model,
+            "setup": digest(agent["name"], agent.get("version"), model, settings),
+            # A regraded trial is the same attempt.
+            "trial": str((config.get("source_trial") or {}).get("trial_id") or self.result["id"]),
+            "started": str(self.result.get("started_at")),
+            "track": self.track,
+            "protocol": "challenge",
+            "family": self.family.id,
+            "variant": self.variant,
+            "turns": turns,
+        }
+        parts, figures = self.family.problem.parts, self._figures(turns)
+        challenges = [name for name, part in parts.items() if part.level == "challenge"]
         for part, folder in output_folders(challenges).items():
-            own = problem.task(self.track)
-            files = artifacts.gather(
-                self._collected, own.artifacts if own else [f"{folder}/{ANSWER}"], []
-            )
-            reply = artifacts.answer_text(own, files) if own else "".join(files.values())
-            missing = "no_answer" if _FINISHED.fullmatch(failure) else "provider_error"
-            outcome = _OUTCOMES.get(failure) or ("" if reply.strip() else missing)
-            yield {
-                "entry": entry or f"harbor/{agent['name']}" + f"/{model}" * bool(model),
-                **{
-                    "model": model,
-                    "harness": f"{agent['name']} {agent.get('version') or ''}".strip(),
-                },
-                **{"track": self.track, "protocol": "challenge", "family": self.family.id},
-                **{
-                    "variant": self.variant,
-                    "part": part,
-                    "asked": imported.asked(self.statement, part),
-                },
-                **{"trial": str(result["id"]), "started": str(result.get("started_at"))},
-                **{
-                    "outcome": outcome,
-                    "reason": outcome and (failure or "there is no answer file"),
-                },
-                **{"reply": "" if outcome else reply, "turns": turns, **figures},
-                **({"artifacts": files} if own else {}),
-            }
+            asked = {"part": part, "asked": imported.asked(self.statement, part)}
+            yield shared | asked | figures | self._answer(f"{folder}/{ANSWER}")
             # Linked problems share one trial, whose figures stand with the first of them.
             figures = {name: None if value is None else 0 for name, value in figures.items()}
 
+    def _figures(self, turns: list[Any]) -> Record:
+        usage = self.result.get("agent_result") or {}
+        figures = {ours: usage.get(theirs) for ours, theirs in _USAGE.items()}
+        if any(not isinstance(value, int | float | None) for value in figures.values()):
+            raise ValueError("its usage is not a number")
+        calls = Counter(audit.kind_of(c["name"]) for turn in turns for c in turn.get("calls", []))
+        figures |= {f"{kind}_calls": calls[kind] if turns else None for kind in TOOL_KINDS}
+        return figures | {"seconds": _seconds(self.result.get("agent_execution") or {})}
+
+    def _answer(self, path: str) -> Record:
+        own, refused = self.family.problem.task(self.track), list[str]()
+        files = artifacts.gather(self._collected, own.collected if own else [path], refused)
+        reply = artifacts.answer_text(own, files) if own else "".join(files.values())
+        failure = (self.result.get("exception_info") or {}).get("exception_type", "")
+        missing = "no_answer" if _FINISHED.fullmatch(failure) else "provider_error"
+        outcome = _OUTCOMES.get(failure) or ("" if reply.strip() else missing)
+        # As in Harbor, an imported task's verifier judges whatever was written in time.
+        if not outcome or (own and reply.strip()):
+            return {"reply": reply} | ({"artifacts": files} if own else {})
+        return {
+            "outcome": outcome,
+            "reason": failure or next(iter(refused), "there is no answer file"),
+        }
+
+    @functools.cached_property
+    def _destinations(self) -> dict[Path, Path]:
+        manifest = self.folder / "artifacts" / "manifest.json"
+        listed = json.loads(self.source.text(manifest)) if manifest.exists() else []
+        return {Path(item["source"]): self.folder / item["destination"] for item in listed}
+
     def _collected(self, inside: str) -> Path:
-        if (folder := self.folder / "artifacts").exists():
-            self.source.checked(folder)
-        return folder / inside.lstrip("/")
+        path, found = Path(inside), self.folder / "artifacts" / inside.lstrip("/")
+        for source, destination in self._destinations.items():
+            found = destination / path.relative_to(source) if path.is_relative_to(source) else found
+        if found.parent.exists():
+            self.source.checked(found.parent)
+        return found
 
 
 def _imported_as(task: str, corpus: Corpus) -> str:

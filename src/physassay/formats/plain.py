@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-from physassay.config import CONTROL_PREFIX, PROTOCOLS, Track
+from physassay.config import PROTOCOLS, Track
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Part
 from physassay.corpus.statement import CANARY
@@ -26,6 +26,7 @@ MAX_BYTES = 500 << 20
 Lookup = Callable[[str, str], tuple[Family, dict[str, Any]] | None]  # by family and variant
 
 _ALIASES = {"reply": "answer", "response": "answer", "completion": "answer", "epoch": "run"}
+_UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
@@ -70,8 +71,8 @@ def read_answers(path: Path, lookup: Lookup, entry: str | None) -> list[Record]:
                     "a `run` column"
                 )
             records.append(record)
-        except ValueError as error:
-            failures.append(AssayError(f"{shown(path)}:{line}: {error}."))
+        except (ValueError, AssayError) as error:
+            failures.append(AssayError(f"{shown(path)}:{line}: {str(error).rstrip('.')}."))
     all_or_none(failures)
     if not records:
         raise AssayError(f"{shown(path)}: holds no answers. Add a row for each.")
@@ -159,14 +160,18 @@ def _record(row: dict[str, Any], lookup: Lookup, entry: str | None) -> Record:
     if cell("statement_version") not in ("", asked):
         raise ValueError(f"the statement of `{cell('id')}` has changed since. Ask it again")
     entry = entry or cell("entry") or cell("model")
-    if not entry or entry.startswith(CONTROL_PREFIX):
-        raise ValueError("no entry of your own is named. Add an `entry` column, or --entry NAME")
     protocols = [protocol for protocol in PROTOCOLS if level_of(protocol) == spec.level]
     chosen = {"protocol": cell("protocol") or protocols[0], "track": cell("track") or "no-tools"}
     for key, allowed in (("protocol", protocols), ("track", get_args(Track))):
         if chosen[key] not in allowed:
             raise ValueError(f"`{key}` is `{chosen[key]}`. Choose from: {', '.join(allowed)}")
-    figures = {k: _figure(k, cell(k)) for k in (*TOKENS, "cost_usd", "seconds", "run") if cell(k)}
+    figures = {
+        k: _figure(k, cell(k))
+        for k in (*TOKENS, "cost_usd", "seconds", "run")
+        if cell(k).lower() not in _UNKNOWN
+    }
+    if re.fullmatch(r"#[A-Z0/]+[!?]|#N/A", cell("answer")):
+        raise ValueError(f"a spreadsheet has replaced the answer by {cell('answer')}. Restore it")
     answer = row["answer"]
     text = json.dumps(answer).replace('"', "") if isinstance(answer, list) else cell("answer")
     return imported.record(
@@ -197,8 +202,14 @@ def _figure(name: str, text: str) -> float:
 def _as_reply(text: str, part: Part) -> str:
     """A bare formula is put into code, so that SymPy reads it in the sandbox."""
     text = re.sub(r"^'(?=[-+=@])", "", text)  # a spreadsheet's guard against formulas
-    if part.kind != "expression" or part.tests or "\n" in text or "def answer" in text or not text:
+    formula = re.fullmatch(r"(?i)(?:final answer:)?[ $]*([\w +*/^().,\[\]-]+?)[ $]*", text)
+    if part.kind != "expression" or part.tests or not formula:
         return text
-    names = ", ".join(part.symbols or part.arguments)
-    body = f"sympy.sympify({text!r}, locals(), rational=True)"
-    return f"```python\nimport sympy\n\ndef answer({names}):\n    return {body}\n```"
+    return (
+        "```python\nfrom sympy.parsing import sympy_parser as _p\n\n"
+        f"def answer({', '.join(part.symbols or part.arguments)}):\n"
+        "    return _p.parse_expr(\n"
+        f"        {formula[1]!r}, dict(locals()),\n"
+        "        (*_p.standard_transformations, _p.implicit_multiplication, _p.convert_xor, "
+        "_p.rationalize),\n    )\n```"
+    )

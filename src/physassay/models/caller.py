@@ -6,7 +6,7 @@ import random
 import sys
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING, Any
 
 from physassay import config as settings
@@ -79,10 +79,11 @@ class Caller(contextlib.ExitStack):
     async def _obtain(
         self, key: str, messages: list[Message], run: int, extra: Any, fields: Record
     ) -> Record | None:
+        def keep(reply: Record) -> Record:
+            return self.keep(key, self.store.request(messages, run) | reply | fields, messages)
+
         try:
-            reply = await self._with_retries(messages, extra)
-            sent = self.store.request(messages, run)
-            return reply and self.keep(key, sent | reply | fields, messages)
+            return await self._with_retries(messages, extra, keep)
         except Failed as failure:
             self.failures[str(failure)] += 1
             # If no request of this entry has ever been accepted, the fault is in the entry.
@@ -129,13 +130,16 @@ class Caller(contextlib.ExitStack):
             self._require_funds(provider)
             yield provider
 
-    async def _with_retries(self, messages: list[Message], extra: Any) -> Record | None:
+    async def _with_retries(
+        self, messages: list[Message], extra: Any, keep: Callable[[Record], Record]
+    ) -> Record | None:
         tries, calls_before = 0, self.calls
         while not self.stopped:
             try:
                 async with self.permit() as provider:
                     started = time.monotonic()
-                    return await provider.call(messages, extra)
+                    # Charged before the connection is free, so the next call sees the cost.
+                    return keep(await provider.call(messages, extra))
             except Transient as fault:
                 if time.monotonic() - started > self.config.long_call_seconds:
                     raise Failed(

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from physassay.config import CONTROL_PREFIX
+from physassay.errors import AssayError
 from physassay.files import FORMAT, digest, write_text
 from physassay.models.accounting import FIGURES
 from physassay.models.store import Record, parse_line
@@ -40,7 +42,16 @@ def load(workspace: Workspace) -> dict[tuple[Any, ...], Record]:
     return found
 
 
+def require_name(entry: str) -> None:
+    """A control's code is trusted, so nothing from outside may pass for one."""
+    if not entry.strip() or entry.startswith(CONTROL_PREFIX):
+        raise AssayError("no entry of your own is named. Add an `entry` column, or --entry NAME.")
+    if not entry.replace("\u200d", "").isprintable():
+        raise AssayError("the entry's name has a line break or a control code. Remove it.")
+
+
 def record(**fields: Any) -> Record:
+    require_name(fields["entry"])
     blank = {"model": "", "outcome": "", "reason": "", "reply": "", **dict.fromkeys(FIGURES)}
     return {"format": FORMAT, **blank, **fields, "key": digest(fields, length=32)}
 
@@ -55,6 +66,7 @@ def rows(records: Iterable[Record], statements: dict[str, dict[str, Any]]) -> It
     """The attempts at a run's statements, which are given by family and variant."""
     outdated = 0
     for found in records:
+        require_name(found["entry"])
         if statement := statements.get(found["family"], {}).get(found["variant"]):
             if found["part"] in statement["parts"] and found["asked"] == asked(
                 statement, found["part"]

@@ -8,7 +8,17 @@ from physassay.models.accounting import TOKENS, total
 from physassay.report.attempts import Row
 from physassay.report.leaderboard import BOARD, grouped, rounded, title
 from physassay.report.results import PLACE, Results, place
-from physassay.report.table import Panel, Table, View, amount, crossed, dollars, panels, percent
+from physassay.report.table import (
+    UNKNOWN,
+    Panel,
+    Table,
+    View,
+    amount,
+    crossed,
+    dollars,
+    panels,
+    percent,
+)
 
 _SETTINGS = ("model", "reasoning_effort", "thinking_budget", "max_tokens", "temperature")
 _FAILURES = [outcome for outcome in OUTCOMES if outcome != "correct"]
@@ -39,7 +49,11 @@ def _setups(results: Results) -> Table:
         rows.append(row)
     metadata = sorted({key for row in rows for key in row if key.startswith("metadata.")})
     columns = ("entry", *_SETTINGS, "harness", "tracks", "runs", *metadata)
-    view: View = {_heading(column): column for column in columns}
+    headings = [_heading(column) for column in columns]
+    view: View = {
+        column if "." in column and headings.count(heading) > 1 else heading: column
+        for heading, column in zip(headings, columns, strict=True)
+    }
     note = "A setting that is not shown was the provider's default."
     return Table("entries", "Entries", note, columns, rows, panels(rows, view, ()))
 
@@ -78,7 +92,8 @@ def _fraction(row: Row) -> str:
 
 
 def column_of(row: Row) -> str:
-    return ("{entry}" if row["track"] == "no-tools" else "{entry} ({track})").format(**row)
+    remarks = ", ".join(filter(None, (row["track"] * (row["track"] != "no-tools"), row["caveat"])))
+    return f"{row['entry']} ({remarks})" if remarks else str(row["entry"])
 
 
 def _grid(results: Results) -> Table:
@@ -87,12 +102,14 @@ def _grid(results: Results) -> Table:
     rows.sort(key=lambda row: row["family"])
     shown: list[Panel] = []
     for (benchmark, split), board in sorted(grouped(rows, ("benchmark", "split")).items()):
-        solved, columns = {}, len(set(map(column_of, board)))
+        # An entry with attempts missing cannot say what is solved by all, or by none.
+        solved, columns = {}, len({column_of(row) for row in board if not row["caveat"]})
         for (family,), cells in grouped(board, ["family"]).items():
-            count = sum(cell["correct"] > 0 for cell in cells)
-            solved[family] = "all" if count == columns else "some" if count else "none"
-            for cell in cells:
-                cell |= {"solved_by_all": count == columns, "solved_by_none": not count}
+            solvers = [cell["caveat"] for cell in cells if cell["correct"]]
+            found = "all" if solvers.count("") == columns else "some" if solvers else "none"
+            solved[family] = found if columns else UNKNOWN
+            for cell in cells if columns else ():
+                cell |= {"solved_by_all": found == "all", "solved_by_none": found == "none"}
         header, lines = crossed(board, "family", column_of, _fraction)
         sets = Counter(solved.values())
         caption = title({"benchmark": benchmark, "split": split})
@@ -113,7 +130,12 @@ def _checkpoints(results: Results) -> Table:
     ]
     shown: list[Panel] = []
     for group in grouped(rows, (*BOARD, "family")).values():
-        header, cells = crossed(group, "entry", lambda row: row["part"], _fraction)
+        header, cells = crossed(
+            [r | {"entry": column_of(r)} for r in group],
+            "entry",
+            lambda row: row["part"],
+            _fraction,
+        )
         shown.append({"caption": title(group[0]), "header": header, "cells": cells})
     columns = (*PLACE, "family", "part", "correct", "attempts", "accuracy")
     note = "Correct attempts at each checkpoint, in the order that they are asked."
@@ -124,7 +146,8 @@ def _cost(results: Results) -> Table:
     rows = []
     for row in results.rows:
         spent = {"cost_usd": row["cost_usd"], "tokens": total(row[name] for name in TOKENS[:2])}
-        units = {"run": row["runs"], "problem": row["attempts"], "solved": row["correct"]}
+        answered = row["attempts"] - row["provider_error"]
+        units = {"run": answered / row["parts"], "problem": answered, "solved": row["correct"]}
         each = {
             f"{name}_per_{unit}": value / count if count and value is not None else None
             for name, value in spent.items()

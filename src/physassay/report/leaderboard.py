@@ -22,9 +22,11 @@ COLUMNS = (
     *("accuracy", "ci_low", "ci_high", "consistent", "accepted_by_review", "rejected_by_review"),
     *(*TOKENS, "cost_usd", *TOOL_CALLS, "complete", "gold_version", "benchmark", "status"),
     *("position", "runs", "exact_low", "exact_high", "consistent_low", "consistent_high"),
-    *("problem_set", "note"),
+    *("parts", "problem_set", "note"),
 )
 DIGITS = 6
+# By entry and track: the accuracy that a server gave each run, and which server that was.
+External = Mapping[tuple[str, str], tuple[list[float], str]]
 GRADED, AWAITING, EXTERNAL = "graded", "awaiting grading", "external"
 
 
@@ -57,13 +59,8 @@ def build(attempts: list[Row]) -> list[Row]:
     return compared(attempts, {})[0]
 
 
-def compared(
-    attempts: list[Row], external: Mapping[tuple[str, str], list[float]]
-) -> tuple[list[Row], list[Row]]:
-    """The rows, and the paired comparisons that rank them.
-
-    `external` holds the accuracy that a server gave each run, by entry and track.
-    """
+def compared(attempts: list[Row], external: External) -> tuple[list[Row], list[Row]]:
+    """The rows, and the paired comparisons that rank them."""
     rows, comparisons = [_row(group, external) for group in grouped(attempts).values()], []
     rows.sort(key=lambda r: (_order(r), r["control"], -round(r["accuracy"] or 0, 12), r["entry"]))
     for key, board in grouped(rows, BOARD).items():
@@ -78,7 +75,7 @@ def _order(row: Row) -> tuple[Any, ...]:
     return benchmark, PROTOCOLS.index(row["protocol"]), row["track"], row["split"]
 
 
-def _row(attempts: list[Row], external: Mapping[tuple[str, str], list[float]]) -> Row:
+def _row(attempts: list[Row], external: External) -> Row:
     outcomes, reviews = (Counter(a[column] for a in attempts) for column in ("outcome", "review"))
     answered = [attempt for attempt in attempts if attempt["requests"] or attempt["control"]]
     figures = {
@@ -92,14 +89,17 @@ def _row(attempts: list[Row], external: Mapping[tuple[str, str], list[float]]) -
         **runs.score()._asdict(),
         **{outcome: outcomes[outcome] for outcome in OUTCOMES},
         **figures,
-        **{"attempts": len(attempts), "runs": runs.fewest, "counts": runs},
+        "attempts": len(attempts),
+        "runs": runs.fewest,
+        "parts": len(runs.counts),
+        "counts": runs,
         **{"accepted_by_review": reviews["accept"], "rejected_by_review": reviews["reject"]},
         "complete": all(attempt["complete"] for attempt in attempts),
         **{"status": GRADED, "problem_set": digest(sorted(runs.counts), length=8), "note": ""},
     }
     if any(attempt["awaiting"] for attempt in attempts):
         scores = external.get((row["entry"], row["track"])) if row["level"] == "challenge" else None
-        row |= _without_verdicts(row, scores or [])
+        row |= _without_verdicts(row, *(scores or ([], "")))
     if row["accuracy"] is not None:
         row["exact_low"], row["exact_high"] = clopper_pearson(row["accuracy"], row["families"])
     if row["consistent"] is not None:
@@ -107,12 +107,12 @@ def _row(attempts: list[Row], external: Mapping[tuple[str, str], list[float]]) -
     return row
 
 
-def _without_verdicts(row: Row, scores: list[float]) -> Row:
+def _without_verdicts(row: Row, scores: list[float], server: str) -> Row:
     unknown = dict.fromkeys(("correct", "wrong", "accuracy", "ci_low", "ci_high", "consistent"))
     if not scores:
         return unknown | {"status": AWAITING}
     low, high = bounds(accuracy := fmean(scores), row["families"])
-    note = f"{len(scores)} of {row['runs']} runs scored by the benchmark's own server"
+    note = f"{len(scores)} of {row['runs']} runs scored by {server}"
     found = {"accuracy": accuracy, "ci_low": low, "ci_high": high, "note": note}
     return unknown | found | {"status": EXTERNAL}
 

@@ -30,12 +30,10 @@ def record(workspace: Workspace, config: Config, board: list[dict[str, Any]]) ->
         edited = bool(git(workspace.root, "status", "--porcelain", "--", ".").strip())
     settings = config.model_dump(mode="json", exclude=NO_EFFECT)
     return {
-        **{
-            "format": FORMAT,
-            "physassay": __version__,
-            "commit": commit,
-            "uncommitted_changes": edited,
-        },
+        "format": FORMAT,
+        "physassay": __version__,
+        "commit": commit,
+        "uncommitted_changes": edited,
         "gold_versions": sorted({row["gold_version"] for row in board}),
         "config_version": digest(settings, length=12),
         "config": {name: value for name, value in settings.items() if name in _PUBLIC},

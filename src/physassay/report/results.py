@@ -10,7 +10,7 @@ from physassay.report.attempts import Row
 from physassay.report.leaderboard import BOARD, GRADED, GROUP, grouped, runs_of
 from physassay.stats import Runs
 
-PLACE = (*BOARD, "entry")
+PLACE = (*BOARD, "entry", "caveat")
 
 
 @dataclass
@@ -24,7 +24,8 @@ class Results:
     @functools.cached_property
     def rows(self) -> list[Row]:
         """The models' rows of the leaderboard. Controls stand in only if there are no models."""
-        return [row for row in self.leaderboard if not row["control"]] or self.leaderboard
+        rows = [row for row in self.leaderboard if not row["control"]] or self.leaderboard
+        return [row | {"caveat": _caveat(row)} for row in rows]
 
     @functools.cached_property
     def graded(self) -> list[Row]:
@@ -32,6 +33,11 @@ class Results:
         groups = grouped(self.attempts)
         found = ((row, groups[tuple(row[name] for name in GROUP)]) for row in self.rows)
         return [r | {"tried": a, "counts": runs_of(a)} for r, a in found if r["status"] == GRADED]
+
+
+def _caveat(row: Row) -> str:
+    unranked = not row["control"] and row["status"] == GRADED and not row["rank"]
+    return "incomplete" if not row["complete"] else "other problems" if unranked else ""
 
 
 def place(row: Row) -> dict[str, Any]:

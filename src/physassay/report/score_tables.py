@@ -11,6 +11,7 @@ from physassay.report.leaderboard import BOARD, GRADED, grouped, rounded
 from physassay.report.results import PLACE, Results, counts, place
 from physassay.report.table import Table, View, amount, dollars, interval, panels, percent
 from physassay.stats import bounds, families_needed, holm, pass_all, pass_any
+from physassay.stats.paired import widened
 
 _SCORE = ("families", "accuracy", "ci_low", "ci_high")
 _SHOWN: View = {
@@ -42,10 +43,17 @@ def remark(row: Row) -> str:
     return "; ".join(filter(None, [*words, row["status"] * (row["status"] != GRADED), row["note"]]))
 
 
+def _exact(row: Row) -> str | None:
+    """It is the one to quote where each family is all right or all wrong."""
+    return interval("exact_low", "exact_high")(row) if row["attempts"] == row["families"] else None
+
+
 def _leaderboard(results: Results) -> Table:
     view: View = {
         **{"Rank": "rank", "Entry": "entry", **_SHOWN, "Consistent (%)": percent("consistent")},
-        **{"Attempts": "attempts", "Cost ($)": dollars("cost_usd"), "Note": remark},
+        **{"Attempts": "attempts", "Cost ($)": dollars("cost_usd")},
+        "Exact interval": _exact,
+        "Note": remark,
     }
     note = (
         "Intervals count each family once. An entry's rank is one more than the number of entries "
@@ -73,13 +81,13 @@ def _needed(results: Results) -> Table:
     for pairs in grouped(results.comparisons, BOARD).values():
         spread, families = median(pair["spread"] for pair in pairs), pairs[0]["families"]
         for gap in results.config.differences:
-            needed = families_needed(gap, spread, len(pairs)) or 0
+            needed = families_needed(gap, widened(spread, gap), len(pairs)) or 0
             figures = {"families_needed": needed, "more_families": max(0, needed - families)}
             rows.append(pairs[0] | {"difference": gap, **figures})
     view: View = {"Difference (points)": percent("difference"), "Families now": "families"}
     view |= {"Needed": amount("families_needed"), "More": amount("more_families")}
     columns = (*BOARD, "difference", "families", "families_needed", "more_families")
-    note = "For 80% power after correction, at the median spread of the present pairs."
+    note = "For 80% power after correction, if the present pairs were this much further apart."
     return Table("families_needed", "Families needed", note, columns, rows, panels(rows, view))
 
 

@@ -1,5 +1,6 @@
 """A table as tidy rows, and as panels of text for a page. Every cell stays text in every format."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -100,6 +101,7 @@ def panels(rows: Iterable[Row], view: View, by: Sequence[str] = leaderboard.BOAR
         return UNKNOWN if value is None else str(value)
 
     found: list[Panel] = []
+    view = view if "Note" in view else view | {"Note": "caveat"}
     for key, group in leaderboard.grouped(rows, by).items():
         columns = {head: [cell(row, how) for row in group] for head, how in view.items()}
         kept = {head: column for head, column in columns.items() if set(column) - {"", UNKNOWN}}
@@ -143,4 +145,8 @@ def amount(column: str, form: str = ",.0f") -> Callable[[Row], str | None]:
 
 
 def dollars(column: str) -> Callable[[Row], str | None]:
-    return lambda row: amount(column, ".2g" if 0 < (row[column] or 0) < 0.1 else ",.2f")(row)
+    def show(row: Row) -> str | None:
+        places = max(2, 1 - math.floor(math.log10(row[column] or 1)))
+        return amount(column, f",.{places}f")(row)
+
+    return show

@@ -107,7 +107,7 @@ class Verdicts:
             task = _Task("", None, submission=submission if correction < 0 else None)
             if item.has_gold:
                 spec = fixed.read_spec(family.folder / own.verifier / fixed.SPEC)
-                answers = [submission.files.get(path, "") for path in own.answers]
+                answers = [artifacts.answer(submission.files, path) or "" for path in own.answers]
                 task = task._replace(reply=fixed.stated(spec, answers), question=question)
         self._tasks[key] = task
         return key

@@ -69,6 +69,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def widened(spread: float, gap: float) -> float:
+    """The spread if a share `gap` of families were won outright, beyond the present differences."""
+    return math.sqrt(spread**2 + gap * (1 - gap))
+
+
 def families_needed(gap: float, spread: float, tests: int = 1) -> int | None:
     """The families that show a true gap 80% of the time, as one of several tests at 5%."""
     if abs(gap) < 1e-9:

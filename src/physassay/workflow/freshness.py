@@ -9,6 +9,11 @@ from physassay.gold.naming import STAGES
 from physassay.models.store import listing
 from physassay.workflow.plan import Plan
 
+TABULATED = (
+    *("metrics.json", "disputes.csv", "audit.csv", "comparisons.csv", "evidence.csv"),
+    *("provenance.json", "errata_flips.csv", "errata_scores.csv", "work/scores.json"),
+)
+
 
 def prepare(plan: Plan) -> set[str]:
     """Check the stored gold, and return the hash in the name of each file that is missing.
@@ -25,7 +30,12 @@ def prepare(plan: Plan) -> set[str]:
                 read_record(path, stage)
             elif path in (*files.inputs("certificate"), files.path("certificate")):
                 missing.append(path)
-    if not plan.stamp.exists() or plan.stamp.read_text().partition(" ")[0] != plan.key:
+    intact = all((plan.workspace.results / name).exists() for name in TABULATED)
+    if (
+        not intact
+        or not plan.stamp.exists()
+        or plan.stamp.read_text().partition(" ")[0] != plan.key
+    ):
         write_text(plan.stamp, f"{plan.key} {time.time_ns()}\n")
     return {
         path.name.removesuffix(".jsonl").removesuffix(".json").split(".")[-1] for path in missing
@@ -40,6 +50,11 @@ def note_source(plan: Plan, path: Path, store: Path | None) -> None:
 
 def _discard_outdated(plan: Plan) -> None:
     """A file with gaps serves for one run only. Any other serves until its store changes."""
+    for files in map(plan.gold, plan.families):
+        if not all(
+            plan.workspace.statement(files.family.id, split).exists() for split in files.seeds
+        ):
+            plan.statements(files.family.id).unlink(missing_ok=True)
     for path in (*plan.all_replies, plan.graded):
         if (note := plan.work / "sources" / path.name).exists():
             source = json.loads(note.read_bytes())

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from physassay.files import read_bytes, read_record, write_text
+from physassay.gold import ledger
 from physassay.report.attempts import Row
 from physassay.report.leaderboard import grouped
 from physassay.report.table import Table
@@ -69,9 +70,12 @@ def report(plan: Plan) -> None:
         certificates.summary(plan.gold(name), steps.certified(plan, name)) | evidence[name]
         for name in plan.families
     ]
-    ledger = [record for name in plan.families for record in plan.gold(name).ledger]
+    # Of every family, since one that is withdrawn is no part of the run.
+    records = [
+        r for private in (False, True) for r in ledger.read(ledger.path(plan.workspace, private))
+    ]
     folder = plan.workspace.results / "report"
-    _pages(plan, folder, False, certificates=described, ledger=ledger, **scores)
+    _pages(plan, folder, False, certificates=described, ledger=records, **scores)
 
 
 def report_data(plan: Plan) -> None:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from physassay.config import SUBMIT_HOST, Entry
+from physassay.errors import AssayError
 from physassay.workflow.plan import Plan
 
 _SLACK_HOURS = 0.25  # to start a job and to store its last attempt
@@ -91,7 +92,12 @@ def _rounds(plan: Plan, entry: Entry) -> tuple[int, int, float]:
 
 
 def shards(plan: Plan, label: str) -> int:
-    rounds, fitting, _ = _rounds(plan, plan.entry(label))
+    rounds, fitting, hours = _rounds(plan, plan.entry(label))
+    if hours + _SLACK_HOURS > plan.config.cluster.job_hours:
+        raise AssayError(
+            f"config.yaml: an attempt of {plan.entries[label]} may take {hours:g} hours, which "
+            "does not fit in a job. Raise cluster.job_hours, or lower the entry's limits.hours."
+        )
     return math.ceil(rounds / fitting)
 
 

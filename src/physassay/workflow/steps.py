@@ -68,11 +68,14 @@ def render(plan: Plan, family: str, output: str) -> None:
     statements = rendered(plan, family, stages.drawn(plan.gold(family)))
     for split in plan.gold(family).seeds:
         chosen = {name: s for name, s in statements["variants"].items() if s["split"] == split}
-        readable = statement.readable(plan.corpus[family], split)
+        readable = plan.workspace.statement(family, split)
         write_text(readable, statement.markdown(plan.corpus[family], chosen))
         for name, asked in chosen.items():
             for file, data in asked.get("figures", {}).items():
                 write_bytes(readable.with_suffix("") / name / file, b64decode(data))
+    # The readable file has one name, so an earlier version must not pass for current.
+    for outdated in plan.statements(family).parent.glob(f"{family}.*.json"):
+        outdated.unlink()
     write_record(plan.statements(family), "statements", statements)
 
 
