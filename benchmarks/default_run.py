@@ -22,7 +22,8 @@ def main() -> None:
         root, empty = Path(scratch, "two"), Path(scratch)
         one, two = cold(Path(scratch, "one"), cores[:1]), cold(root, cores[:2])
         print(f"Cold: {two:.0f} s on two cores, {one:.0f} s on one, a ratio of {one / two:.2f}")
-        (empty / "Snakefile").write_text("rule all:\n    input: []\n")
+        # A rule with no input would be run each time, which takes longer than doing nothing.
+        (empty / "Snakefile").write_text('rule all:\n    input: "Snakefile"\n')
         run(["snakemake", "--cores", "2"], empty)
         rounds = [
             (

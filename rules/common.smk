@@ -1,5 +1,6 @@
 # Validates the config and the families, and names every file, before the DAG is built.
 
+import gc
 import json
 import re
 import shlex
@@ -17,6 +18,7 @@ from physassay.workflow.job import reported
 from physassay.workflow.plan import Plan
 from physassay.workspace import BUNDLED, Workspace
 
+gc.freeze()  # otherwise reading the families rescans all that Snakemake has imported
 WORKSPACE = Workspace(Path.cwd())
 LEADERBOARD = Path("results/leaderboard.csv")
 

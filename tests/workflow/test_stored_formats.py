@@ -24,3 +24,16 @@ def test_format_1_opens_with_no_solver_run_and_no_call(tmp_path):
     review = next((project / "private/reviews").iterdir())
     review.write_text(review.read_text().replace('"format": 1', '"format": 2'))
     assert "Upgrade physassay" in project.assay("review", ok=False).error
+
+
+def test_format_1_of_imports_submissions_and_attestations_opens(tmp_path):
+    project = Project(tmp_path)
+    project.assay("init", ".")
+    shutil.rmtree(project / "problems")
+    shutil.copytree(DATA / "format-1-imports", tmp_path, dirs_exist_ok=True)
+    project.make()
+    rows = [(r["benchmark"], r["status"], r["accuracy"]) for r in project.table(entry="sample")]
+    graded = [(name, "graded", "1.0") for name in ("main", "critpt-answered")]
+    assert rows == [graded[0], ("critpt", "external", "0.01"), graded[1]]
+    assert project.table("evidence", family="pendulum")[0]["attestation"] == "current"
+    assert project.certificate("harbor-drag")["variants"]["private-0"]["parts"]["challenge"]["gold"]

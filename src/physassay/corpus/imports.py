@@ -5,6 +5,7 @@ import functools
 import importlib.util
 import itertools
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from pathlib import Path
 from physassay.errors import AssayError
 from physassay.files import read_bytes, shown
 from physassay.workspace import PACKAGE
+
+_DEFINITION = re.compile(rb"\n\n(?:def |class |@)")
 
 
 def is_library(path: Path) -> bool:
@@ -40,7 +43,7 @@ def closure(programs: Sequence[Path], search: Sequence[Path]) -> dict[str, Path]
             continue
         seen.add(path)
         found[path.relative_to(root).as_posix()] = path
-        for level, dotted in _imports_of(read_bytes(path), path) if path.suffix == ".py" else ():
+        for level, dotted in _imported(path) if path.suffix == ".py" else ():
             if level:
                 if path.parents[level - 1].is_relative_to(root):
                     pending += [(root, file) for file in _files(path.parents[level - 1], dotted)]
@@ -49,15 +52,18 @@ def closure(programs: Sequence[Path], search: Sequence[Path]) -> dict[str, Path]
     return dict(sorted(found.items()))
 
 
-@functools.lru_cache(1024)
-def _imports_of(source: bytes, path: Path) -> list[tuple[int, list[str]]]:
-    """Several roles of a family, and several families, may import one file."""
-    return list(_imported(path))
+def _head(path: Path) -> ast.Module:
+    """The file as far as its last import. Parsing all of every solver would slow a no-op run."""
+    source = read_bytes(path)
+    rest = _DEFINITION.search(source, max(0, source.rfind(b"import")))
+    try:
+        return ast.parse(source[: rest.start()] if rest else source)
+    except (SyntaxError, ValueError):
+        return parse(path)
 
 
 def _imported(path: Path) -> Iterator[tuple[int, list[str]]]:
-    # Imports are statements, so expressions need no visit. That keeps a no-op run quick.
-    statements: list[ast.AST] = [parse(path)]
+    statements: list[ast.AST] = [_head(path)]
     while statements:
         node = statements.pop()
         if isinstance(node, ast.Import):

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from physassay.config import Config
-from physassay.corpus import parameters
+from physassay.corpus import imports, parameters
 from physassay.corpus.family import Family
 from physassay.corpus.parameters import Values
 from physassay.corpus.schema import DERIVED
@@ -67,6 +67,9 @@ def each(
 ) -> Generator[Any, None, None]:
     """Yield each point's result, with its CPU seconds, or the error that it ended in."""
     program, left = shown(family.program(role)), list(points)
+    for path in family.files(role).values():
+        if path.suffix == ".py":
+            imports.parse(path)  # so that a syntax error is named with its line
     while left:
         with _worker(family, role, left) as (process, lines):
             while left:

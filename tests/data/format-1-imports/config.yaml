@@ -1,0 +1,2 @@
+variants: 1
+runs: 1
