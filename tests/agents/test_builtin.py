@@ -150,6 +150,7 @@ def test_after_a_kill_it_resumes_without_paying_again(project, provider, workspa
         shell("python solver.py"),
         submit_last,
     )
+    project.make(target="gold")
     with subprocess.Popen(project.job("agent.py"), cwd=project.root, env=project.env) as job:
         while not list(project.root.glob("private/scratch/agents/*/workspace/waiting")):
             assert job.poll() is None
