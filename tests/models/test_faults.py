@@ -24,6 +24,7 @@ def stored_records(project):
     return [json.loads(line) for line in lines if line.endswith("\n")]
 
 
+@pytest.mark.slow
 def test_with_thirty_percent_faults_every_attempt_completes_at_the_calm_price(project, provider):
     rng = random.Random(1)
     faults = [
@@ -108,6 +109,7 @@ def test_a_call_that_outlasts_the_limit_is_not_sent_twice(project, provider):
     assert float(provider.requests[1].headers["x-stainless-read-timeout"]) == 4 * 3600
 
 
+@pytest.mark.slow
 def test_after_a_kill_only_the_calls_in_flight_are_repeated(project, provider):
     project.configure(providers={"openai": {"connections": 4}}, runs=15)
     provider.latency = 0.1

@@ -134,6 +134,7 @@ def test_every_outcome_stays_apart_and_none_is_retried(project, provider):
     assert len(provider.requests) == 11 + 6
 
 
+@pytest.mark.slow
 def test_an_unsupported_setting_is_an_error_and_nothing_is_sent(project, provider):
     entries = {
         "effort": {"model": "anthropic/unheard-of", "reasoning_effort": "high"},

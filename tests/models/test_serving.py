@@ -21,6 +21,7 @@ server.serve_forever()
 """
 
 
+@pytest.mark.slow
 def test_the_server_is_started_queried_and_stopped_only_when_needed(project):
     serve = [sys.executable, "-c", SERVER, "{port}", str(REPOSITORY / "tests")]
     project.configure(

@@ -81,6 +81,7 @@ def test_a_withdrawal_keeps_its_reason_and_the_other_variants(project):
     assert [record["reason"] for record in ledger] == ["Ambiguous.", "A duplicate.", "It is fine."]
 
 
+@pytest.mark.slow
 def test_each_signal_is_found_and_ranked(project, provider):
     project.configure(variants=9, runs=5, steps=1, models=["openai/a", "openai/b"])
     project.make(target="gold")
@@ -125,6 +126,7 @@ def test_each_signal_is_found_and_ranked(project, provider):
     assert rows[-1]["trap"] == "harmonic"
 
 
+@pytest.mark.slow
 def test_a_review_follows_the_answer_and_is_counted_openly(project, provider):
     provider.script = lambda r: f"Final Answer: {physics(r) * (1 if r.model == 'c' else -1):.9f}"
     project.make("models=openai/a,openai/c")

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 
+import pytest
 from support.project import SOLVER_RULES
 
 
@@ -42,6 +43,7 @@ def test_nothing_is_solved_or_paid_for_twice(project, provider):
     assert not project.table(entry="openai/fake")
 
 
+@pytest.mark.slow
 def test_an_edit_recomputes_that_family_alone(project):
     project.add_pendulum("second")
     (project / "problems/shared_mean.py").write_text(
