@@ -17,7 +17,7 @@ from physassay.errors import AssayError
 from physassay.files import digest
 from physassay.formats.critpt import BENCHMARK
 from physassay.models.keys import Redactor
-from physassay.models.store import Appender, Record, parse_line, unique_name
+from physassay.models.store import Appender, Record, records_in, unique_name
 from physassay.report.leaderboard import External
 from physassay.workspace import Workspace
 
@@ -88,12 +88,7 @@ class Submissions:
 
     def __init__(self, workspace: Workspace) -> None:
         self._folder = workspace.submissions
-        self.tries: dict[str, Record] = {}
-        for path in sorted(self._folder.glob("*.jsonl")):
-            with path.open("rb") as stream:
-                self.tries |= {
-                    r["try"]: r for r in filter(None, (parse_line(x, path) for x in stream))
-                }
+        self.tries = {record["try"]: record for record in records_in(self._folder)}
 
     def state(self, batch: Batch, url: str) -> Record | None:
         """The try that was scored, or else the last that may have reached the server."""

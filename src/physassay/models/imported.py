@@ -10,7 +10,7 @@ from physassay.config import CONTROL_PREFIX
 from physassay.errors import AssayError
 from physassay.files import FORMAT, digest, write_text
 from physassay.models.accounting import FIGURES
-from physassay.models.store import Record, parse_line
+from physassay.models.store import Record, records_in
 from physassay.workspace import Workspace
 
 PLACE = ("entry", "track", "protocol", "family", "variant", "part", "run")
@@ -35,11 +35,7 @@ def place(record: Record) -> tuple[Any, ...]:
 
 def load(workspace: Workspace) -> dict[tuple[Any, ...], Record]:
     """A later file replaces what an earlier one holds for the same attempt."""
-    found: dict[tuple[Any, ...], Record] = {}
-    for path in files(workspace):
-        with path.open("rb") as stream:
-            found |= {place(r): r for r in filter(None, (parse_line(x, path) for x in stream))}
-    return found
+    return {place(found): found for found in records_in(folder(workspace))}
 
 
 def require_name(entry: str) -> None:

@@ -12,6 +12,7 @@ import secrets
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,13 @@ def parse_line(line: bytes, path: Path) -> Record | None:
         return None
     check_format(version, shown(path))
     return record
+
+
+def records_in(folder: Path) -> Iterator[Record]:
+    """Every record of a folder of append-only files, in the order of their names."""
+    for path in sorted(folder.glob("*.jsonl")):
+        with path.open("rb") as stream:
+            yield from filter(None, (parse_line(line, path) for line in stream))
 
 
 class Store:

@@ -37,9 +37,12 @@ class _Task(NamedTuple):
 
 def _settle(grader: Grader, task: _Task) -> Verdict | str:
     try:
-        judge = grader.rehearse if task.rehearsal else grader.grade
-        trust = [task.trusted] * (not task.rehearsal)
-        ours = judge(task.reply, task.question, *trust) if task.question else Verdict("wrong", "")
+        if not task.question:
+            ours = Verdict("wrong", "")
+        elif task.rehearsal:
+            ours = grader.rehearse(task.reply, task.question)
+        else:
+            ours = grader.grade(task.reply, task.question, task.trusted)
         if task.submission:
             from physassay.agents.verifier import verify
 
