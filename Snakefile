@@ -12,7 +12,7 @@ include: "rules/agents.smk"
 include: "rules/tables.smk"
 include: "rules/report.smk"
 include: "rules/verify.smk"
-include: "rules/watching.smk"
+include: "rules/progress.smk"
 
 
 rule all:

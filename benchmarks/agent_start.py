@@ -13,7 +13,7 @@ import measure
 
 from physassay.agents import view
 from physassay.config import Entry
-from physassay.container.enclosure import Enclosure
+from physassay.sandbox.sessions.enclosure import Enclosure
 from physassay.workspace import Workspace
 
 ROUNDS = 30

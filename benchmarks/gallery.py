@@ -7,7 +7,7 @@ from typing import Any
 
 from measure import run
 
-from physassay.grading.pool import available_cores
+from physassay.machine import available_cores
 from physassay.workspace import BUNDLED
 
 VARIANTS = 30

@@ -16,10 +16,10 @@ import msgspec
 import yaml
 from measure import run
 
-from physassay.corpus import asking
-from physassay.models.prompting import Prompts
+from physassay.corpus import parts
 from physassay.models.protocols import Interview
 from physassay.models.store import Store
+from physassay.models.templates import Prompts
 from physassay.records import Completion, Message, Reply
 from physassay.scoring.answer_key import AnswerKey
 from physassay.scoring.answer_key import build as build_key
@@ -70,7 +70,7 @@ async def fill(plan: Plan, name: str, questions: Questions, key: AnswerKey) -> N
             text = f"Final Answer: {float(value[1]) * factor:.9f}"
         else:
             factor = rng.choice([1, rng.randint(2, 6)])
-            text = asking.filled(part, ["Mul", ["Rational", str(factor)], value])
+            text = parts.filled(part, ["Mul", ["Rational", str(factor)], value])
         completion = Completion(
             outcome="",
             message={"role": "assistant", "content": text},

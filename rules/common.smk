@@ -15,10 +15,10 @@ from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
 
 from physassay.config import SUBMIT_HOST, Config, for_rules, reread, warn_of_foreign
-from physassay.failing import reported
+from physassay.errors import reported, shown
 from physassay.gold import stages, withdrawals
 from physassay.storage.derived import header_of
-from physassay.storage.files import digest, shown
+from physassay.storage.files import digest
 from physassay.storage.versions import PACKAGE
 from physassay.storage.yamlfile import Document, typed
 from physassay.terminal import print_leaderboard
@@ -48,7 +48,7 @@ def get_overrides():
     return given
 
 
-with reported(WORKSPACE):
+with reported(WORKSPACE.scratch):
     PLAN = Plan(WORKSPACE, get_overrides())
     if workflow.is_main_process:
         EXPECTED = keys.Expected(PLAN)

@@ -63,7 +63,7 @@ def get_points_left(wildcards):
     files, role = PLAN.gold(wildcards.family), wildcards.role
     if not workflow.is_main_process or not is_to_be_solved(files, role):
         return []
-    with reported(WORKSPACE):
+    with reported(WORKSPACE.scratch):
         left = stages.point_jobs(files, role, again=is_forced(files, role))
     names = [POINT.format(point=point, **wildcards) for point in left]
     for name in names:
@@ -130,7 +130,7 @@ def get_agent_inputs(wildcards):
     name = AGENT_REPLIES.format(entry=entry)
     renew_unless_keyed(name, lambda: EXPECTED.replies(entry, agent=True))
     if workflow.is_main_process and not workflow.local_exec:
-        with reported(WORKSPACE):
+        with reported(WORKSPACE.scratch):
             count = resources.shards(PLAN, entry)
         stem = f"results/work/shards/{entry}.{EXPECTED.asked(entry)}"
         shards = [f"{stem}.{number}-of-{count}" for number in range(1, count + 1)]
@@ -141,7 +141,7 @@ def get_agent_inputs(wildcards):
 def warn_of_left_out():
     from physassay.workflow import last_run
 
-    with reported(WORKSPACE):
+    with reported(WORKSPACE.scratch):
         last_run.warn_of_left_out(PLAN)
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from physassay.errors import AssayError
-from physassay.gold import cautions, certification, stages
+from physassay.errors import AssayError, shown
+from physassay.gold import certification, stages
+from physassay.gold.checks import cautions
 from physassay.grading import Grader
 from physassay.storage.derived import write_derived
-from physassay.storage.files import shown
 from physassay.workflow import inputs, job, keys
 from physassay.workflow.plan import Plan
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from physassay.errors import warn
 from physassay.scoring import controls
 from physassay.scoring.answer_key import build
 from physassay.storage.derived import write_derived
-from physassay.storage.files import warn
 from physassay.workflow import inputs, job, keys
 from physassay.workflow.plan import Plan
 

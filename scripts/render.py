@@ -5,11 +5,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from physassay.corpus.statement import markdown
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.gold import stages
 from physassay.gold.statements import rendered
 from physassay.storage.derived import write_derived
-from physassay.storage.files import shown, write_bytes, write_text
+from physassay.storage.files import write_bytes, write_text
 from physassay.workflow import job, keys
 from physassay.workflow.plan import Plan
 

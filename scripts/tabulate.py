@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import astuple
 from pandas import DataFrame
 
-from physassay.agents import runnable
+from physassay.errors import warn
 from physassay.gold import ledger
 from physassay.history import releases
 from physassay.history.rounds import Journal
@@ -20,10 +20,11 @@ from physassay.scoring.attempts import cells
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.versions import Labels
 from physassay.storage.derived import read_derived
-from physassay.storage.files import warn, write_text
+from physassay.storage.files import write_text
 from physassay.tables import evidence, flips, frames, leaderboard, provenance
 from physassay.tables.results import Scores
 from physassay.terminal import plain
+from physassay.verifiers import runnable
 from physassay.workflow import inputs, job
 from physassay.workflow.plan import Plan
 

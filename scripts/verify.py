@@ -4,8 +4,7 @@ import csv
 import sys
 from pathlib import Path
 
-from physassay.errors import AssayError
-from physassay.storage.files import shown
+from physassay.errors import AssayError, shown
 from physassay.workflow import job
 from physassay.workflow.plan import Plan
 

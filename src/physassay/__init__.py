@@ -1,4 +1,4 @@
-"""Physics benchmarks whose gold answers are proved by a second method.
+"""Physics benchmarks whose gold answers are checked by a second method.
 
 Solvers import this module, so it stays free of heavy imports.
 """

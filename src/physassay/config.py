@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from physassay.errors import AssayError
-from physassay.storage.files import warn
+from physassay.errors import AssayError, warn
 from physassay.storage.yamlfile import Document, Strict, later, suggest, typed, validate
 
 Protocol = Literal["challenge", "self-carryover", "oracle-carryover", "terse"]

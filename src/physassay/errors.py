@@ -1,4 +1,13 @@
-"""The errors that users meet."""
+"""The errors and warnings that users meet, and how a command or a job ends at an error."""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+DETAIL = "The private values are in "
 
 
 class AssayError(Exception):
@@ -15,3 +24,37 @@ class PrivateError(AssayError):
     def __init__(self, summary: str, detail: str) -> None:
         super().__init__(summary)
         self.detail = detail
+
+
+def shown(path: Path) -> str:
+    """The path as the user would type it."""
+    try:
+        return str(path.absolute().relative_to(Path.cwd()))
+    except ValueError:
+        return str(path)
+
+
+def warn(message: str) -> None:
+    sys.stderr.write(f"warning: {message}\n")  # one write, so that jobs do not share a line
+
+
+warn_once = functools.cache(warn)
+
+
+@contextlib.contextmanager
+def reported(scratch: Path) -> Iterator[None]:
+    """Turn the error into a message and an exit status. Private details go to `scratch`."""
+    try:
+        yield
+    except AssayError as error:
+        sys.stderr.write(f"error: {error}\n")  # one write, so that jobs do not share a line
+        if isinstance(error, PrivateError):
+            path = scratch / f"failure-{hashlib.sha256(ascii(error).encode()).hexdigest()[:8]}.txt"
+            with contextlib.suppress(OSError):  # private/ may be read-only
+                scratch.mkdir(parents=True, exist_ok=True)
+                path.write_text(error.detail + "\n", "utf-8", "backslashreplace")
+                print(f"{DETAIL}{shown(path)}", file=sys.stderr)
+            # A person at a terminal may see them. A log may not.
+            if sys.__stderr__ and sys.__stderr__.isatty():
+                print(error.detail, file=sys.__stderr__)
+        raise SystemExit(1) from None

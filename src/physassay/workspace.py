@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from physassay.errors import AssayError
-from physassay.storage.files import is_writable, read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import is_writable, read_text
 from physassay.storage.versions import PACKAGE
 
 # A wheel carries the workflow inside the package. In a checkout it is the top level.

@@ -20,8 +20,8 @@ from support.agents import SOLVE, results, shell
 from support.provider import Reply
 
 from physassay.config import AgentLimits
-from physassay.container.enclosure import Enclosure, SandboxEnded
-from physassay.container.view import system_view
+from physassay.sandbox.sessions.enclosure import Enclosure, SandboxEnded
+from physassay.sandbox.sessions.view import system_view
 from physassay.workspace import BUNDLED
 
 ANSWER = "/output/final_answer.txt"

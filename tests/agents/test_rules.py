@@ -5,10 +5,10 @@ import json
 import pytest
 
 from physassay.agents import view, wire
-from physassay.agents.web import permitted
 from physassay.config import Entry
 from physassay.errors import AssayError
 from physassay.models import readings
+from physassay.sandbox.sessions.web import permitted
 from physassay.workspace import Workspace
 
 PUBLIC = "93.184.216.34"

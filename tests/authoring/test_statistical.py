@@ -10,9 +10,9 @@ from scipy.stats import norm
 from physassay.config import Config
 from physassay.corpus.family import Corpus
 from physassay.gold import certification, stages
-from physassay.gold.error_bars import Measured
-from physassay.gold.evidence import Certifier
-from physassay.gold.naming import GoldFiles
+from physassay.gold.checks.error_bars import Measured
+from physassay.gold.checks.evidence import Certifier
+from physassay.gold.keys import GoldFiles
 from physassay.records import Solution
 from physassay.workspace import Workspace
 

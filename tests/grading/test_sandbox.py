@@ -7,9 +7,11 @@ import struct
 import pytest
 from support import containers
 
-from physassay.engines import engine
 from physassay.grading import Grader
-from physassay.sandbox import Job, Limits, Sandbox, seccomp, selftest
+from physassay.sandbox import engine, seccomp
+from physassay.sandbox.answers import selftest
+from physassay.sandbox.answers.client import Sandbox
+from physassay.sandbox.answers.protocol import Job, Limits
 from physassay.values.render import plain
 from physassay.workspace import BUNDLED
 

@@ -141,7 +141,7 @@ def test_commands_share_stored_gold_and_leave_a_finished_run_alone(project):
     # With no worker to start, the export can only use what `check` has solved.
     (project / "poison").mkdir()
     (project / "poison/sitecustomize.py").write_text(
-        "import os, sys\nif 'physassay.gold.worker' in sys.orig_argv: os._exit(3)"
+        "import os, sys\nif 'physassay.gold.solvers.worker' in sys.orig_argv: os._exit(3)"
     )
     project.env["PYTHONPATH"] = str(project / "poison")
     project.assay("export", "statements", "s.jsonl", "--config", "variants=3")

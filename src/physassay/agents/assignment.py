@@ -7,33 +7,22 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import asdict
 
-from physassay.agents import artifacts
-from physassay.agents.artifacts import MAX_OUTPUT_BYTES
 from physassay.config import AgentLimits
-from physassay.container.backends import outside
-from physassay.container.enclosure import prepare
 from physassay.corpus import schema
 from physassay.corpus.attachments import Attachment
-from physassay.corpus.original import Original
-from physassay.models.prompting import Prompts
 from physassay.models.protocols import Conversation
-from physassay.storage.files import read_bytes
+from physassay.models.templates import Prompts
+from physassay.sandbox.sessions.backends import outside
+from physassay.sandbox.sessions.enclosure import prepare
+from physassay.verifiers import artifacts
+from physassay.verifiers.artifacts import MAX_OUTPUT_BYTES, place_files
+from physassay.verifiers.original import Original
 
 ANSWER, SOLUTION = "final_answer.txt", "solution.tex"
 
 
 def output_folders(parts: list[str]) -> dict[str, str]:
     return {part: f"/output/{part}" if len(parts) > 1 else "/output" for part in parts}
-
-
-def place_files(home: Path, task: schema.HarborTask, folder: Path) -> None:
-    """What an imported task's Dockerfile would have put there."""
-    answers = (str(PurePosixPath(path).parent) for path in task.answers)
-    for inside in (task.workdir, schema.LOGGED, *(path for path in answers if path != "/")):
-        outside(home, inside).mkdir(parents=True, exist_ok=True)
-    for inside, name in task.files.items():
-        outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-        outside(home, inside).write_bytes(read_bytes(folder / name))
 
 
 @dataclass(frozen=True)

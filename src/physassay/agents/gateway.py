@@ -17,7 +17,6 @@ from aiohttp import web
 from msgspec.structs import asdict
 
 from physassay.agents import upstream, wire
-from physassay.container.clock import Clock
 from physassay.errors import AssayError
 from physassay.models import readings, streams
 from physassay.models.accounting import TOKENS
@@ -26,6 +25,7 @@ from physassay.models.caller import Caller
 from physassay.models.faults import Declined, Failed, Transient
 from physassay.models.readings import Received
 from physassay.records import Ending, Exchange
+from physassay.sandbox.sessions.clock import Clock
 from physassay.storage.files import digest
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import Any
 from physassay.agents import tools
 from physassay.agents.assignment import Assignment
 from physassay.agents.tools import Toolbox
-from physassay.container.enclosure import Enclosure, SandboxEnded
 from physassay.models.caller import Caller
 from physassay.records import Ending, Message, Reply, ToolResult, ToolUse
+from physassay.sandbox.sessions.enclosure import Enclosure, SandboxEnded
 from physassay.storage.files import digest
 
 _PATIENCE = 3  # turns in a row with no tool call

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from physassay.agents.upstream import model_name
 from physassay.config import Entry
-from physassay.container.enclosure import GATEWAY_PORT
+from physassay.sandbox.sessions.enclosure import GATEWAY_PORT
 
 GATEWAY = f"http://127.0.0.1:{GATEWAY_PORT}"
 EXECUTABLES = {

@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from physassay.agents import artifacts, audit, upstream
+from physassay.agents import audit, upstream
 from physassay.agents.assignment import ANSWER, Assignment
 from physassay.agents.view import build, in_image
 from physassay.config import Config
-from physassay.container.view import CONTAINER, View
-from physassay.errors import AssayError
-from physassay.models import accounting, keys, query, spending
+from physassay.errors import AssayError, shown
+from physassay.models import accounting, credentials, query, spending
 from physassay.models.caller import Caller
 from physassay.models.estimate import Forecast
-from physassay.models.prompting import Prompts
 from physassay.models.protocols import Turns
 from physassay.models.store import Store, store_of
+from physassay.models.templates import Prompts
 from physassay.records import Amount, Attempt, Charge, SessionEnd
-from physassay.storage.files import digest, shown
+from physassay.sandbox.sessions.view import CONTAINER, View
+from physassay.storage.files import digest
 from physassay.storage.locks import Claims
+from physassay.verifiers import artifacts
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -101,17 +102,17 @@ class Runner:
 
     @functools.cached_property
     def _usual(self) -> tuple[str, View]:
-        from physassay.container import preflight
+        from physassay.sandbox.sessions import preflight
 
         views = functools.partial(build, self.name, self.entry, self.workspace)
         return preflight.choose(views, self.workspace)
 
     def sandboxes(self, tasks: list[Assignment]) -> dict[str, "Setting"]:
         """Where each of these runs, by its key. Raises if nothing here can confine one."""
-        from physassay.agents import task_images
         from physassay.agents.session import Setting
+        from physassay.verifiers import task_images
 
-        keys.load(self.workspace)
+        credentials.load(self.workspace)
         if cause := upstream.obstacle(self.entry):
             raise AssayError(f"config.yaml: entry {self.name}: {cause}")
         own: dict[Path, Setting] = {}

@@ -11,24 +11,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from physassay import __version__
-from physassay.agents import presets, task_images
-from physassay.agents.artifacts import ARCHIVE, Artifacts
+from physassay.agents import presets
 from physassay.agents.assignment import ANSWER, Assignment
 from physassay.agents.gateway import Gateway
 from physassay.agents.loop import KILLED, Loop, Unfinished
-from physassay.agents.task_images import TaskImage
-from physassay.agents.web import Proxy
-from physassay.container import enclosure as sandbox
-from physassay.container import watchdog
-from physassay.container.contained import Container, TooLarge, enclosure
-from physassay.container.enclosure import Enclosure, Ran, SandboxEnded
-from physassay.container.view import View
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.models.caller import Caller
 from physassay.models.faults import quoted
-from physassay.models.prompting import Prompts
+from physassay.models.templates import Prompts
 from physassay.records import Call, Ending, Exchange, SessionEnd
-from physassay.storage.files import shown
+from physassay.sandbox.sessions import enclosure as sandbox
+from physassay.sandbox.sessions import watchdog
+from physassay.sandbox.sessions.contained import Container, TooLarge, enclosure
+from physassay.sandbox.sessions.enclosure import Enclosure, Ran, SandboxEnded
+from physassay.sandbox.sessions.view import View
+from physassay.sandbox.sessions.web import Proxy
+from physassay.verifiers import task_images
+from physassay.verifiers.artifacts import ARCHIVE, Artifacts
+from physassay.verifiers.task_images import TaskImage
 
 _HOME = "/home/agent"
 _ENDED: dict[str, Ending] = {"time": "timeout", "archive": "undecided"}  # by any other: no_answer

@@ -8,10 +8,10 @@ from urllib.parse import quote
 import aiohttp
 
 from physassay.agents.assignment import SOLUTION, Assignment
-from physassay.container import volumes
-from physassay.container.enclosure import Enclosure, Ran
-from physassay.container.view import PYTHON, SITE, TOOLS
 from physassay.records import ToolResult
+from physassay.sandbox.sessions import volumes
+from physassay.sandbox.sessions.enclosure import Enclosure, Ran
+from physassay.sandbox.sessions.view import PYTHON, SITE, TOOLS
 
 OUTPUT_BYTES = 16_000
 IMAGE_BYTES = 3 << 20

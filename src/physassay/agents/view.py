@@ -5,8 +5,11 @@ from pathlib import Path
 
 from physassay.agents.presets import EXECUTABLES, PACKAGES
 from physassay.config import Entry
-from physassay.container import volumes
-from physassay.container.view import (
+from physassay.errors import AssayError, shown
+from physassay.models.store import environment_file
+from physassay.sandbox import engine, images
+from physassay.sandbox.sessions import volumes
+from physassay.sandbox.sessions.view import (
     CONTAINER,
     PYTHON,
     SEARCH_PATH,
@@ -15,11 +18,8 @@ from physassay.container.view import (
     secrets_under,
     system_view,
 )
-from physassay.engines import engine, images
-from physassay.errors import AssayError
-from physassay.models.store import environment_file
 from physassay.storage import environments
-from physassay.storage.files import file_hash, read_text, shown
+from physassay.storage.files import file_hash, read_text
 from physassay.workspace import BUNDLED, Workspace
 
 

@@ -10,9 +10,9 @@ from physassay.corpus import fixed, imports, layout, parameters, referees, wordi
 from physassay.corpus.parameters import ParameterError
 from physassay.corpus.schema import SOLVERS, Problem
 from physassay.corpus.wording import Wording
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Basis, Values
-from physassay.storage.files import check_format, digest, file_hash, read_text, shown
+from physassay.storage.files import check_format, digest, file_hash, read_text
 from physassay.storage.yamlfile import Document, suggest, validate
 from physassay.workspace import Workspace
 

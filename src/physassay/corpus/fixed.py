@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from physassay.corpus.schema import Problem
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.grading.question import tolerance
-from physassay.storage.files import read_text, shown
+from physassay.storage.files import read_text
 
 SPEC = "grading_spec.json"
 

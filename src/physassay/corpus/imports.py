@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from physassay.corpus import notebook
-from physassay.errors import AssayError
-from physassay.storage.files import read_bytes, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_bytes
 from physassay.storage.versions import PACKAGE
 
 PYTHON = (".py", ".ipynb")

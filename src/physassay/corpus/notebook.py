@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from physassay.errors import AssayError
-from physassay.storage.files import read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_text
 
 MAX_NOTEBOOK = 200 << 20  # bytes, most of which are pictures
 SKIP = "skip"  # the tag of a cell that is left out

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 
 from physassay.corpus import layout
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Record
-from physassay.storage.files import check_format, file_hash, read_text, shown, write_text
+from physassay.storage.files import check_format, file_hash, read_text, write_text
 
 RECORD, PROGRAM, DERIVATION = "referee.json", "solver.py", "derivation.tex"
 

@@ -1,6 +1,6 @@
 """All that a family asks as one text, so that two revisions can be told apart and compared."""
 
-from physassay.corpus import asking, attachments
+from physassay.corpus import attachments, parts
 from physassay.corpus.family import UNSEEN, Family
 from physassay.storage.files import digest
 
@@ -10,7 +10,7 @@ def text(family: Family, terse: bool = False) -> str:
     blocks = [problem.setup, UNSEEN.sub("", wording.text).strip()]
     blocks += [task.instruction for task in problem.tasks.values()]
     for name, part in problem.parts.items():
-        precision = part.unit if problem.imported else asking.precision(part)
+        precision = part.unit if problem.imported else parts.precision(part)
         said = (part.question, precision, part.template)
         blocks += [f"[{name}] {words}" for words in said if words]
     if files := attachments.version(family, {}):

@@ -12,17 +12,9 @@ from physassay.config import Signable
 from physassay.corpus import layout, sources
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Role
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Record
-from physassay.storage.files import (
-    FORMAT,
-    check_format,
-    digest,
-    file_hash,
-    read_text,
-    shown,
-    write_text,
-)
+from physassay.storage.files import FORMAT, check_format, digest, file_hash, read_text, write_text
 
 _INPUT = re.compile(r"\\(?:input|include\w*)(?:\[.*?\])?\{(.{1,200}?)\}|!\[.*?\]\((.{1,200}?)\)")
 

@@ -10,12 +10,11 @@ import jinja2
 from jinja2 import meta
 from msgspec.structs import replace
 
-from physassay.corpus import asking, attachments, layout, parameters
+from physassay.corpus import attachments, layout, parameters, parts
 from physassay.corpus.family import Family
 from physassay.corpus.wording import Wording
-from physassay.errors import AssayError, PrivateError
+from physassay.errors import AssayError, PrivateError, shown
 from physassay.records import Asked, Statement, Variant
-from physassay.storage.files import shown
 
 CANARY = (
     "physassay canary 6d1f0c52-8b7e-4a39-9c04-e3a7b5d21f68: "
@@ -203,10 +202,10 @@ class Template:
         part, task = problem.parts[name], problem.task()
         # An imported question stays word for word, so that scores stay comparable.
         if not problem.imported:
-            question = f"{question}\n\n{asking.precision(part)}".strip()
+            question = f"{question}\n\n{parts.precision(part)}".strip()
         elif problem.imported.source == "questions" and part.unit:
             question = f"{question}\n\nGive the answer in {part.unit}."
-        template = asking.files_template(task) if task else asking.template(part)
+        template = parts.files_template(task) if task else parts.template(part)
         return Asked(part.level, question, template)
 
     def _implied(self, name: str) -> str | None:

@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 from physassay.corpus import parameters
 from physassay.corpus.family import Family
 from physassay.corpus.parameters import ParameterError
-from physassay.errors import AssayError, PrivateError
+from physassay.errors import AssayError, PrivateError, shown
 from physassay.records import Values, Variant, point_id
-from physassay.storage.files import read_bytes, shown
+from physassay.storage.files import read_bytes
 
 Item = TypeVar("Item")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from physassay.corpus import layout
-from physassay.errors import AssayError
-from physassay.storage.files import read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_text
 
 
 @dataclass(frozen=True)

@@ -14,19 +14,12 @@ from physassay.corpus import layout, sources
 from physassay.corpus.family import NAME, Corpus, Family
 from physassay.corpus.schema import Role
 from physassay.corpus.statement import Template
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn
 from physassay.formats.sources import MAX_DEPTH, MAX_FILES, MAX_FOLDER, Source
-from physassay.gold import data, memory, solutions
-from physassay.gold.naming import GoldFiles
-from physassay.storage.files import (
-    FORMAT,
-    check_format,
-    read_bytes,
-    require_lines,
-    shown,
-    warn,
-    write_bytes,
-)
+from physassay.gold import known_points
+from physassay.gold.keys import GoldFiles
+from physassay.gold.solvers import data, solutions
+from physassay.storage.files import FORMAT, check_format, read_bytes, require_lines, write_bytes
 from physassay.workspace import Workspace
 
 MANIFEST, FOLDER = "pack.json", "family"
@@ -78,7 +71,9 @@ def pack(files: GoldFiles, output: Path) -> int:
     if output.resolve().is_relative_to(family.folder.resolve()):
         raise AssayError(f"{shown(output)}: inside the family's own folder. Choose another place.")
     contents = _shared_modules(family) | _own(family.folder)
-    read = {name for role in files.roles for name in solutions.data_of(memory.known(files, role))}
+    read = {
+        name for role in files.roles for name in solutions.data_of(known_points.known(files, role))
+    }
     for path in (data.path_of(family, name) for name in sorted(read)):
         if not path.is_relative_to(family.folder):
             warn(f"{shown(path)} is read by a solver, and is not in the pack. Send it too.")

@@ -15,18 +15,18 @@ from physassay.corpus import attachments
 from physassay.corpus.family import Corpus, Family
 from physassay.corpus.schema import Part
 from physassay.corpus.statement import CANARY
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats import rows
 from physassay.formats.sources import all_or_none
 from physassay.grading import OUTCOMES
 from physassay.models import imported
 from physassay.models.accounting import TOKENS
 from physassay.models.imported import ImportedAttempt
-from physassay.models.prompting import Prompts
 from physassay.models.protocols import level_of
 from physassay.models.readings import outcome_of
+from physassay.models.templates import Prompts
 from physassay.records import Slot, Statement
-from physassay.storage.files import shown, write_bytes
+from physassay.storage.files import write_bytes
 from physassay.storage.lines import encoded
 
 Lookup = Callable[[str, str], tuple[Family, Statement] | None]  # by family and variant

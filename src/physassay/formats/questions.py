@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats import rows
-from physassay.formats.installing import Incoming, slug
+from physassay.formats.installation import Incoming, slug
 from physassay.formats.rows import Row, column
 from physassay.grading import choices, golds
 from physassay.grading.formulas import value_of
 from physassay.grading.quantities import split, units_of
-from physassay.storage.files import MAX_TEXT, digest, shown
-from physassay.values.number_syntax import without_units
+from physassay.notation.number_syntax import without_units
+from physassay.storage.files import MAX_TEXT, digest
 from physassay.values.tree import Tree, heads, symbols_of
 
 _OPTION = re.compile(r"(?:\A|[\s(*{])([A-Ja-j])[).:]")

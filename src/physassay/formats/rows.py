@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from physassay.errors import AssayError
-from physassay.storage.files import read_bytes, read_text, require_size, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_bytes, read_text, require_size
 
 MAX_BYTES = 500 << 20
 Row = dict[str, Any]

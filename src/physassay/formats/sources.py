@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from physassay.errors import AssayError
-from physassay.storage.files import read_bytes, read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_bytes, read_text
 
 MAX_FILE, MAX_FOLDER, MAX_FILES, MAX_DEPTH = 50 << 20, 200 << 20, 2000, 12
 

@@ -1,1 +1,1 @@
-"""Computes gold, proves it by a second method, and keeps the record of its corrections."""
+"""Computes gold, checks it by a second method, and keeps the record of its corrections."""

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from physassay.corpus import attachments, layout
 from physassay.corpus.family import Family
 from physassay.corpus.statement import Template
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Record, Variant
-from physassay.storage.files import FORMAT, check_format, digest, read_text, shown, write_text
+from physassay.storage.files import FORMAT, check_format, digest, read_text, write_text
 from physassay.storage.yamlfile import suggest
 
 

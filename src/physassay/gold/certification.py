@@ -4,27 +4,17 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from physassay.corpus import asking, layout, referees
+from physassay.corpus import layout, referees
 from physassay.corpus.family import Family
+from physassay.corpus.parts import certified
 from physassay.corpus.schema import REFEREES, SOLVERS
 from physassay.errors import AssayError
-from physassay.gold import (
-    anchors,
-    blind,
-    cautions,
-    coverage,
-    errata,
-    independence,
-    ledger,
-    memory,
-    process,
-    solutions,
-    stages,
-    typed,
-)
-from physassay.gold.criterion import Criterion
-from physassay.gold.evidence import Certifier
-from physassay.gold.naming import GoldFiles
+from physassay.gold import errata, known_points, ledger, stages
+from physassay.gold.checks import anchors, blind, cautions, coverage, independence, typed
+from physassay.gold.checks.criterion import Criterion
+from physassay.gold.checks.evidence import Certifier
+from physassay.gold.keys import GoldFiles
+from physassay.gold.solvers import process, solutions
 from physassay.gold.stages import Inputs
 from physassay.grading import Grader, Question
 from physassay.records import Certificate, CertifiedVariant, Solution, Variant, point_id
@@ -51,9 +41,9 @@ def _questions(certifier: Certifier, variants: list[CertifiedVariant]) -> blind.
     family = certifier.family
 
     def question(variant: Variant, name: str) -> Question | None:
-        for certified in variants:
-            if certified.point == variant.point:
-                return asking.certified(family, variant, name, certified.parts[name])
+        for known in variants:
+            if known.point == variant.point:
+                return certified(family, variant, name, known.parts[name])
         solved = variant.point in certifier.solved.get("reference", {})
         return certifier.question(variant, name) if solved else None
 
@@ -149,7 +139,7 @@ def certify(files: GoldFiles, inputs: Inputs, output: Path, grader: Grader) -> C
     certificate = errata.settle(files, draft(files, inputs, grader), grader)
     errata.accept(files, certificate)
     for role in files.roles:
-        memory.adopt(files, role)
+        known_points.adopt(files, role)
     write_sealed(output, "certificate", certificate)
     return certificate
 

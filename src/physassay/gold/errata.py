@@ -10,13 +10,14 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from physassay.corpus import asking
-from physassay.errors import AssayError, PrivateError
-from physassay.gold import agreement, ledger
-from physassay.gold.naming import GoldFiles
+from physassay.corpus.parts import certified
+from physassay.errors import AssayError, PrivateError, shown
+from physassay.gold import ledger
+from physassay.gold.checks import agreement
+from physassay.gold.keys import GoldFiles
 from physassay.grading import Grader
 from physassay.records import Certificate, Correction, Record
-from physassay.storage.files import digest, is_writable, shown
+from physassay.storage.files import digest, is_writable
 from physassay.storage.sealed import read_sealed, write_sealed
 from physassay.values.render import brief
 from physassay.values.tree import NO_GOLD, Tree
@@ -102,7 +103,7 @@ def compared(
             if (variant.point, name) not in earlier or part.gold == NO_GOLD:
                 continue
             cited, before = earlier[variant.point, name]
-            question = asking.certified(files.family, variant, name, part)
+            question = certified(files.family, variant, name, part)
             if agreement.close(grader, question, before.accepted):
                 parts[name] = replace(
                     part, accepted=before.accepted, corrections=before.corrections

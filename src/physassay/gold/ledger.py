@@ -10,9 +10,9 @@ from typing import Literal
 import msgspec
 
 from physassay.corpus.family import Family
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Record
-from physassay.storage.files import FORMAT, check_format, digest, file_hash, read_text, shown
+from physassay.storage.files import FORMAT, check_format, digest, file_hash, read_text
 from physassay.workspace import Workspace
 
 

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from physassay.corpus import variants
 from physassay.corpus.family import Family
 from physassay.corpus.schema import DERIVED, REFEREES
-from physassay.errors import AssayError
-from physassay.gold import attestation, memory, refereeing, solutions, solving, withdrawals
-from physassay.gold.naming import GoldFiles, earlier
-from physassay.gold.solutions import Solutions
-from physassay.gold.solving import Point, Solved, variant_point
+from physassay.errors import AssayError, shown
+from physassay.gold import attestation, known_points, withdrawals
+from physassay.gold.keys import GoldFiles, earlier
+from physassay.gold.solvers import programs, referee_runs, solutions
+from physassay.gold.solvers.programs import Point, Solved, variant_point
+from physassay.gold.solvers.solutions import Solutions
 from physassay.records import Record, Solution, Variant, point_id
-from physassay.storage.files import shown
 from physassay.storage.sealed import read_sealed, write_sealed
 
 
@@ -127,11 +127,11 @@ def outcomes(
         known = dict.fromkeys(wanted, Solution())
     missing = [point for name, point in wanted.items() if name not in known]
     if role == REFEREES:
-        solver = refereeing.each(family, missing, files.config)
+        solver = referee_runs.each(family, missing, files.config)
     else:
-        seconds = solving.timeout(family, files.config)
-        leftovers = memory.leftovers(files, role) if missing else set()
-        solver = solving.each(family, role, missing, seconds, leftovers)
+        seconds = programs.timeout(family, files.config)
+        leftovers = known_points.leftovers(files, role) if missing else set()
+        solver = programs.each(family, role, missing, seconds, leftovers)
     with contextlib.closing(solver):
         for name in wanted:
             outcome = known[name] if name in known else next(solver)
@@ -139,7 +139,7 @@ def outcomes(
                 edited = shown(family.program(role))
                 raise AssayError(f"{edited}: edited during the run. Run again.")
             if name not in known and keep and isinstance(outcome, Solution):
-                memory.keep(files, role, meaning, name, outcome)
+                known_points.keep(files, role, meaning, name, outcome)
             yield name, outcome
 
 
@@ -162,12 +162,14 @@ def _blind_points(files: GoldFiles) -> dict[str, Point]:
 
 def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool = False) -> None:
     family, key, meaning = files.family, files.code_key(role), files.meaning(role)
-    memory.adopt(files, role)
-    wanted, gathered = points(family, role, inputs), memory.gathered(files, role)
+    known_points.adopt(files, role)
+    wanted, gathered = points(family, role, inputs), known_points.gathered(files, role)
     if not again:
-        known = memory.loose(files, role) | gathered
+        known = known_points.loose(files, role) | gathered
     else:  # forced jobs for single points have run just before
-        known = memory.loose(files, role) if family.problem.program(role).job_per_point else {}
+        known = (
+            known_points.loose(files, role) if family.problem.program(role).job_per_point else {}
+        )
     if role == "reference":
         # Only together with other work, so that an upgrade alone solves nothing.
         working = again or not wanted.keys() <= gathered.keys()
@@ -175,15 +177,19 @@ def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool
         wanted |= {n: p for n, p in blind if n not in wanted and (working or n in known)}
     solved = _solved(files, role, wanted, known, keep=not again)
     found = {name: replace(solution, seconds=None) for name, solution in solved.items()}
-    if again and output.exists() and not memory.same(solutions.read(output, role).points, found):
-        memory.discard_consequences(files, role)
+    if (
+        again
+        and output.exists()
+        and not known_points.same(solutions.read(output, role).points, found)
+    ):
+        known_points.discard_consequences(files, role)
     write_sealed(output, role, Solutions(family.id, key, found, meaning))
-    memory.forget(files, role, found)
+    known_points.forget(files, role, found)
 
 
 def point_jobs(files: GoldFiles, role: str, again: bool) -> dict[str, tuple[str, Point]]:
     """The points that are left to solve, under names that are safe in a path and in a log."""
-    known = {} if again else memory.known(files, role)
+    known = {} if again else known_points.known(files, role)
     wanted = points(files.family, role, stored(files, role))
     return {p.label.replace(" ", "-"): (n, p) for n, p in wanted.items() if n not in known}
 

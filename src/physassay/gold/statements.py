@@ -1,7 +1,7 @@
 """Renders a family's statements, with the figures that its own program drew."""
 
 from physassay.corpus.statement import Template
-from physassay.gold.naming import GoldFiles
+from physassay.gold.keys import GoldFiles
 from physassay.gold.stages import Inputs
 from physassay.records import Statement
 

@@ -5,13 +5,16 @@ from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction
 
-from physassay.corpus import asking, parameters
+from physassay.corpus import parameters
+from physassay.corpus.parts import certified
 from physassay.corpus.schema import DERIVED, SOLVERS
 from physassay.corpus.statement import Template
 from physassay.corpus.variants import Random
 from physassay.errors import AssayError
-from physassay.gold import agreement, certification, errata, memory, solving, stages
-from physassay.gold.naming import GoldFiles
+from physassay.gold import certification, errata, known_points, stages
+from physassay.gold.checks import agreement
+from physassay.gold.keys import GoldFiles
+from physassay.gold.solvers import programs
 from physassay.grading import Grader, Question, Verdict
 from physassay.records import Certificate, CertifiedVariant, Digits, Variant
 
@@ -29,7 +32,7 @@ class Trial:
         self.warnings: dict[str, list[str]] = defaultdict(list)  # by point
         self.certificate: Certificate | None = None  # of the variants that pass
         self._failed: set[str] = set()
-        self._limit = solving.timeout(self.family, files.config)
+        self._limit = programs.timeout(self.family, files.config)
 
     def _sound(self) -> stages.Inputs:
         return replace(
@@ -38,7 +41,7 @@ class Trial:
 
     def run(self, role: str, again: bool = False) -> None:
         inputs, solved = self._sound() if role in DERIVED else self.inputs, {}
-        family, known = self.family, {} if again else memory.known(self.files, role)
+        family, known = self.family, {} if again else known_points.known(self.files, role)
         # Only the workflow is sure to run a solver in its own conda environment.
         keep = (
             not again
@@ -87,7 +90,7 @@ class Trial:
 
     def _question(self, variant: Variant, name: str) -> Question:
         evidence = self.certified[variant.point].parts[name]
-        return asking.certified(self.family, variant, name, evidence)
+        return certified(self.family, variant, name, evidence)
 
     def replies(
         self, variant: Variant, replies: dict[str, str], grader: Grader
@@ -114,7 +117,7 @@ class Trial:
         }
         noisy = self.family.problem.agreement.sigmas  # noise would pass for ill conditioning
         nudged = list(map(self._nudged, variants)) if parts and not noisy else []
-        outcomes = solving.each(self.family, "reference", nudged, self._limit)
+        outcomes = programs.each(self.family, "reference", nudged, self._limit)
         for variant, result in zip(variants, outcomes, strict=False):
             # A point may be defined only at exact values, which says nothing of its condition.
             values = {} if isinstance(result, AssayError) else result.values
@@ -128,10 +131,10 @@ class Trial:
                             f"{kept} digits of `{part.quantity}`"
                         )
 
-    def _nudged(self, variant: Variant) -> solving.Point:
+    def _nudged(self, variant: Variant) -> programs.Point:
         values, rng = dict(variant.parameters), Random(variant.point)
         for name, parameter in self.family.problem.parameters.items():
             if parameter.type == "real" and parameter.draw and not parameter.draw.choices:
                 step = Fraction(rng.choice((-1, 1)) * rng.integer(5, 10), 10 ** (NUDGE_DIGITS + 1))
                 values[name] = parameters.spell(parameters.number(values[name]) * (1 + step))
-        return replace(solving.variant_point(variant), parameters=values)
+        return replace(programs.variant_point(variant), parameters=values)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from physassay.corpus import asking
+from physassay.corpus import parts
 from physassay.corpus.schema import SOLVERS, Part
-from physassay.gold import agreement, certification, solving
-from physassay.gold.error_bars import Measured
-from physassay.gold.naming import GoldFiles
+from physassay.gold import certification
+from physassay.gold.checks import agreement
+from physassay.gold.checks.error_bars import Measured
+from physassay.gold.keys import GoldFiles
+from physassay.gold.solvers import programs
 from physassay.gold.stages import Inputs
 from physassay.grading import Grader
 from physassay.records import Digits, Record, Solution
@@ -38,9 +40,9 @@ def _proved(solution: Solution, part: Part) -> Measured:
 
 
 def verify(files: GoldFiles, inputs: Inputs, grader: Grader) -> Iterator[Verification]:
-    family, points = files.family, list(map(solving.variant_point, inputs.variants))
-    timeout, roles = solving.timeout(family, files.config), list(filter(family.has, SOLVERS))
-    fresh = {role: solving.solve(family, role, points, timeout) for role in roles}
+    family, points = files.family, list(map(programs.variant_point, inputs.variants))
+    timeout, roles = programs.timeout(family, files.config), list(filter(family.has, SOLVERS))
+    fresh = {role: programs.solve(family, role, points, timeout) for role in roles}
     criterion = certification.criterion_of(family, inputs, grader)
     for index, variant in enumerate(inputs.variants):
         changes = {
@@ -53,7 +55,7 @@ def verify(files: GoldFiles, inputs: Inputs, grader: Grader) -> Iterator[Verific
             gold = _proved(inputs.solved["reference"][variant.point], part)
             found = [_proved(fresh[role][index], part) for role in roles]
             before, now = (
-                replace(asking.question(family, variant, name, measured.value), comparison="")
+                replace(parts.question(family, variant, name, measured.value), comparison="")
                 for measured in (gold, found[0])
             )
             digits = [agreement.digits(grader, before, measured.value) for measured in found]

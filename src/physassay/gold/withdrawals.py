@@ -6,10 +6,11 @@ from pathlib import Path
 
 from physassay.corpus import layout
 from physassay.corpus.family import Corpus, Family
+from physassay.errors import shown, warn
 from physassay.gold import ledger
 from physassay.gold.ledger import Line
 from physassay.records import Variant
-from physassay.storage.files import digest, file_hash, shown, warn
+from physassay.storage.files import digest, file_hash
 from physassay.workspace import Workspace
 
 # By the hash of a point, by a variant's name in an older line, or None for the whole family.

@@ -9,7 +9,8 @@ from typing import Any
 from physassay.grading.grader import MAX_REPLY, Grader
 from physassay.grading.pool import NUMBER_WORK, spread
 from physassay.grading.verdict import Verdict
-from physassay.sandbox import Limits, SandboxUnavailable
+from physassay.sandbox.answers.client import SandboxUnavailable
+from physassay.sandbox.answers.protocol import Limits
 from physassay.storage.files import read_text
 
 MAX_LINE = 8 * MAX_REPLY

@@ -2,9 +2,9 @@
 
 import re
 
-from physassay.grading import afterwords, cues
+from physassay.grading.locate import afterwords, cues
 from physassay.grading.verdict import Verdict
-from physassay.values.notation import normalise
+from physassay.notation.plain_text import normalise
 from physassay.values.tree import Tree
 
 _LETTER = r"(?:\(([A-Ja-j])\)|([A-J])\b(?!'| [a-z]{3,}(?<!and)\b)|([a-j])(?=[\s$*.)\x03]*\Z))"

@@ -8,8 +8,8 @@ import textwrap
 import warnings
 from itertools import takewhile
 
-from physassay.grading import afterwords, cues
-from physassay.grading.afterwords import Afterwords
+from physassay.grading.locate import afterwords, cues
+from physassay.grading.locate.afterwords import Afterwords
 from physassay.values.tree import MAX_DIGITS, LimitError
 
 MAX_CODE = 200_000  # characters

@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import NamedTuple
 
-from physassay.grading.tex.expressions import negated
 from physassay.grading.verdict import Verdict
+from physassay.notation.expressions import negated
 from physassay.values.exact import NotExact, exact
 from physassay.values.tree import ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
 

@@ -11,8 +11,8 @@ from physassay.grading import equations, quantities
 from physassay.grading.bounded import BoundedWorker
 from physassay.grading.matching import Matcher, every
 from physassay.grading.question import Question, Tolerance
-from physassay.grading.tex.expressions import CHARGE, COMPOUND, EITHER_SIGN, EULER
 from physassay.grading.verdict import Verdict
+from physassay.notation.expressions import CHARGE, COMPOUND, EITHER_SIGN, EULER
 from physassay.values.render import brief
 from physassay.values.tree import MINUS_ONE, ONE, Tree, heads, substituted, symbols_of
 

@@ -6,10 +6,10 @@ from typing import Any
 from physassay.grading import choices
 from physassay.grading.quantities import units_of
 from physassay.grading.question import Kind
-from physassay.grading.tex import statements
 from physassay.grading.units import Convention, UnknownUnit, conversions
+from physassay.notation import statements
+from physassay.notation.number_syntax import parse_number, parse_quantity, without_units
 from physassay.values.encode import encode
-from physassay.values.number_syntax import parse_number, parse_quantity, without_units
 from physassay.values.tree import Tree, heads, is_finite
 
 

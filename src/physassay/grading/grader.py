@@ -10,20 +10,22 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, get_args
 
-from physassay.grading import choices, code, golds, numbers, replies
+from physassay.grading import choices, code, golds, numbers
 from physassay.grading.bounded import BoundedWorker
 from physassay.grading.formulas import OTHER_NAME, TYPESET_HEADS, FormulaMatcher, named, value_of
 from physassay.grading.golds import read_symbols
+from physassay.grading.locate import formula, replies
+from physassay.grading.locate.prose import Reading
 from physassay.grading.matching import Matcher
-from physassay.grading.prose import Reading
 from physassay.grading.quantities import split, units_of
 from physassay.grading.question import Kind, Question, half_unit, tolerance
-from physassay.grading.tex import finding, statements
 from physassay.grading.units import Convention
 from physassay.grading.verdict import Outcome, Verdict
-from physassay.sandbox import Job, Limits, Result, Sandbox, SandboxUnavailable
+from physassay.notation import statements
+from physassay.notation.number_syntax import without_units
+from physassay.sandbox.answers.client import Sandbox, SandboxUnavailable
+from physassay.sandbox.answers.protocol import Job, Limits, Result
 from physassay.storage.files import digest
-from physassay.values.number_syntax import without_units
 from physassay.values.render import brief, text
 from physassay.values.tree import LimitError, Tree, heads, walk
 
@@ -232,7 +234,7 @@ class Grader:
         )
 
     def _formula(self, reply: str, question: Question) -> Verdict:
-        found = finding.find(reply, len(question.gold) - 1 if question.gold[0] in _SEVERAL else 1)
+        found = formula.find(reply, len(question.gold) - 1 if question.gold[0] in _SEVERAL else 1)
         verdict = self._found(found, question)
         constant, unit = split(value_of(question.gold))
         unread = verdict.outcome in ("undecided", "no_answer") and verdict.reason != OTHER_NAME
@@ -246,7 +248,7 @@ class Grader:
                 return self._number(reading, dataclasses.replace(plain, alternatives=[], traps={}))
         return verdict
 
-    def _found(self, found: finding.Found, question: Question) -> Verdict:
+    def _found(self, found: formula.Found, question: Question) -> Verdict:
         declared = list(question.domains or question.arguments)
 
         def graded(text: str, other_way: bool = False) -> Verdict:

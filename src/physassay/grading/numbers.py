@@ -9,16 +9,17 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from physassay.grading import code, cues, lists, prose, replies
+from physassay.grading import code
+from physassay.grading.locate import cues, lists, prose, replies
+from physassay.grading.locate.prose import Reading, Sought
 from physassay.grading.matching import Matcher, every
-from physassay.grading.prose import Reading, Sought
 from physassay.grading.quantities import in_unit, split, units_of
 from physassay.grading.question import Question
 from physassay.grading.units import Conversion, UnknownUnit, conversions, is_same
 from physassay.grading.verdict import Verdict
+from physassay.notation.number_syntax import without_units
+from physassay.notation.plain_text import normalise
 from physassay.values.exact import NotExact, exact
-from physassay.values.notation import normalise
-from physassay.values.number_syntax import without_units
 from physassay.values.render import brief
 from physassay.values.tree import MINUS_ONE, LimitError, Tree, fraction, heads, walk
 

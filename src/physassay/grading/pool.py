@@ -2,13 +2,13 @@
 
 import functools
 import multiprocessing
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
 from physassay.grading.grader import Grader
-from physassay.sandbox import Limits
+from physassay.machine import available_cores
+from physassay.sandbox.answers.protocol import Limits
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -17,10 +17,6 @@ Answer = TypeVar("Answer")
 _WORK_PER_PROCESS = 150
 _WORK_PER_CHUNK = 4
 NUMBER_WORK = 0.01  # of one task, where running code is 1
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def spread(

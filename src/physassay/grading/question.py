@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any, Literal, Union
 
 from physassay.grading.units import Convention
+from physassay.notation.number_syntax import parse_number
 from physassay.values.exact import NotExact, exact
-from physassay.values.number_syntax import parse_number
 from physassay.values.tree import Tree, fraction
 
 Kind = Literal["number", "expression", "function", "formula", "choice"]

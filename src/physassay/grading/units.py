@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from physassay.notation.unit_syntax import Factors, factors
 from physassay.values.tree import ONE, Tree, rational
-from physassay.values.unit_syntax import Factors, factors
 
 Convention = Literal["cycles", "gaussian", "natural", "spectroscopic"]
 _DEFINITIONS = (

@@ -11,12 +11,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.history.releases import Release
 from physassay.history.snapshot import Snapshot
 from physassay.private.tools import dvc
 from physassay.records import Record, Statement
-from physassay.storage.files import check_format, require_lines, shown
+from physassay.storage.files import check_format, require_lines
 from physassay.storage.lines import parsed, versioned
 from physassay.workspace import Workspace
 

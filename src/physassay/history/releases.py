@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.records import Record
 from physassay.scoring.versions import Boards, Versions
-from physassay.storage.files import shown
 from physassay.storage.sealed import read_sealed, write_sealed
 from physassay.storage.yamlfile import suggest
 from physassay.workspace import Workspace

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from physassay.config import Config, Entry, ProviderLimits
-from physassay.errors import AssayError
-from physassay.models import accounting, keys, serving, spares
+from physassay.errors import AssayError, shown, warn
+from physassay.models import accounting, credentials, serving, spares
 from physassay.models.budget import Budget, Order
 from physassay.models.faults import EntryStopped, Failed, Transient
 from physassay.models.readings import Received
 from physassay.models.store import Store, slug
 from physassay.models.throttle import Throttle
 from physassay.records import Amount, Charge, Exchange, Message, Reply
-from physassay.storage.files import is_writable, shown, try_writing, warn
+from physassay.storage.files import is_writable, try_writing
 from physassay.storage.locks import Claims
 from physassay.workspace import Workspace
 
@@ -244,7 +244,7 @@ class Caller(contextlib.ExitStack):
                 f"{self.name} needs replies that it does not hold. Make it writable, or leave the "
                 "entry out."
             ) from None
-        keys.load(self.workspace)
+        credentials.load(self.workspace)
         from physassay.models import advice
         from physassay.models.provider import Provider
 

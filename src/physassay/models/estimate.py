@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from physassay.config import Config, Entry, Prices
 from physassay.models.accounting import CHARACTERS_PER_TOKEN, unmetered
 from physassay.models.caller import reusable
-from physassay.models.prompting import Prompts
 from physassay.models.protocols import Conversation, Interview
 from physassay.models.store import Store
+from physassay.models.templates import Prompts
 from physassay.records import Message, Reply
 from physassay.workspace import Workspace
 

@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from physassay.config import CONTROL_PREFIX
-from physassay.errors import AssayError
+from physassay.errors import AssayError, warn
 from physassay.records import Attempt, Slot, Statement
-from physassay.storage.files import digest, warn, write_bytes
+from physassay.storage.files import digest, write_bytes
 from physassay.storage.lines import Reader, versioned
 from physassay.workspace import Workspace
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from physassay.config import Config
-from physassay.models.prompting import Prompts
+from physassay.models.templates import Prompts
 from physassay.records import Attempt, Ending, Message, Reply, Statement, Usage
 
 Ask = Callable[[list[Message], int], Awaitable[Reply | None]]

@@ -10,14 +10,13 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from physassay.config import Entry
-from physassay.errors import AssayError
+from physassay.errors import AssayError, warn_once
 from physassay.models import accounting, advice, faults, library, readings, requests, transport
+from physassay.models.credentials import Redactor
 from physassay.models.faults import Declined, EntryStopped, Failed, Transient, quoted
-from physassay.models.keys import Redactor
 from physassay.models.library import litellm
 from physassay.models.readings import Readout, Received
 from physassay.records import Completion, Ending, Message, Metered
-from physassay.storage.files import warn_once
 
 # Claude caches only what a request marks. The other providers do it unasked.
 _CACHE_MARKS = [{"location": "message", "index": index} for index in (0, -1)]

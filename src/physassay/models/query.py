@@ -15,17 +15,16 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from physassay.config import Config
-from physassay.errors import AssayError, PrivateError
-from physassay.models import accounting, keys, readings, spending
+from physassay.errors import AssayError, PrivateError, warn
+from physassay.models import accounting, credentials, readings, spending
 from physassay.models.caller import Caller, limits_of
 from physassay.models.faults import unquoted
-from physassay.models.prompting import Prompts
 from physassay.models.protocols import Conversation, Interview, Turns
 from physassay.models.store import Store
 from physassay.models.suspects import is_suspect
+from physassay.models.templates import Prompts
 from physassay.records import Attempt, Call, Charge, Exchange, Reply, Usage
 from physassay.storage import locks
-from physassay.storage.files import warn
 from physassay.storage.lines import listing
 from physassay.terminal import WATCHED
 from physassay.workspace import Workspace
@@ -119,7 +118,7 @@ def attempts_of(
 
 
 def _warn_of_another_server(name: str, store: Store, workspace: Workspace) -> None:
-    keys.load(workspace)
+    credentials.load(workspace)
     if {reply.server for reply in store.all(Reply)} - {"", store.server}:
         warn(
             f"stored replies of {name} came from another OPENAI_BASE_URL, and are reused. "

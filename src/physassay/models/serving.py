@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from physassay.config import Entry
+from physassay.errors import shown
 from physassay.models.faults import EntryStopped
-from physassay.storage.files import shown
 
 # Leads the server's process group, and ends the group when the job's end of the pipe closes. So
 # even a job that is killed outright leaves no server holding a GPU.

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from physassay.config import Entry
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.models import spares
 from physassay.records import (
     Call,
@@ -27,7 +27,7 @@ from physassay.records import (
     Step,
     ToolUse,
 )
-from physassay.storage.files import digest, file_hash, shown
+from physassay.storage.files import digest, file_hash
 from physassay.storage.lines import Reader, unique_name
 from physassay.workspace import Workspace
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.private.tools import dvc, git
-from physassay.storage.files import read_bytes, require_lines, shown, write_bytes
+from physassay.storage.files import read_bytes, require_lines, write_bytes
 
 FOLDER = "private/problems"
 _POINTER = f"{FOLDER}.dvc"

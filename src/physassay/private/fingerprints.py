@@ -16,7 +16,7 @@ from physassay.corpus import parameters
 from physassay.corpus.family import Corpus, Family
 from physassay.corpus.statement import Template
 from physassay.errors import AssayError
-from physassay.gold.solutions import Solutions
+from physassay.gold.solvers.solutions import Solutions
 from physassay.gold.stages import Drawn
 from physassay.records import Certificate, Variant
 from physassay.storage.files import ENCODINGS, decoded, read_bytes

@@ -10,10 +10,10 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.private.fingerprints import Fingerprints, any_text
 from physassay.private.tools import git, in_git
-from physassay.storage.files import read_bytes, shown, write_text
+from physassay.storage.files import read_bytes, write_text
 from physassay.workspace import Workspace
 
 MAX_BYTES = 200 << 20

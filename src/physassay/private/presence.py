@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from physassay.errors import AssayError
-from physassay.storage.files import files_in, read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import files_in, read_text
 from physassay.workspace import Workspace
 
 # Paid or human work, which only ever grows.

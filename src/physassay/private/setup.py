@@ -6,9 +6,9 @@ import re
 import secrets
 from pathlib import Path
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.private.tools import dvc, git, in_git
-from physassay.storage.files import digest, read_text, require_lines, shown, write_text
+from physassay.storage.files import digest, read_text, require_lines, write_text
 from physassay.workspace import BUNDLED, IGNORED, MERGED, VERSIONED, Workspace
 
 REMOTE = "private"

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from physassay.corpus import asking
+from physassay.corpus import parts
 from physassay.corpus.family import Corpus, Family
-from physassay.gold.rounding import as_asked
+from physassay.gold.checks.rounding import as_asked
 from physassay.grading import Question
 from physassay.records import Certificate, CertifiedVariant, Evidence, Slot
 from physassay.storage.files import digest
@@ -28,7 +28,7 @@ class Item:
 
     @functools.cached_property
     def question(self) -> Question:
-        return asking.certified(self.family, self.variant, self.part, self.evidence)
+        return parts.certified(self.family, self.variant, self.part, self.evidence)
 
     @property
     def has_gold(self) -> bool:

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from physassay.agents import runnable
 from physassay.config import CONTROL_PREFIX
-from physassay.corpus import original
 from physassay.corpus.family import SERVER_GRADED
 from physassay.grading import Verdict
 from physassay.records import Attempt, Graded, Usage
@@ -17,6 +15,7 @@ from physassay.scoring.reviews import Reviews, answer_id
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
 from physassay.storage.spreadsheet import write_csv
+from physassay.verifiers import original, runnable
 
 # Of attempts.csv. Each is a field of Graded or of its usage, and a new one goes last.
 COLUMNS = """
@@ -94,7 +93,7 @@ def _placed(attempt: Attempt, item: Item, labels: Labels) -> Graded:
 
 def _beside_harbor(ours: Verdict, attempt: Graded, item: Item) -> tuple[Verdict, bool]:
     """The verdict on a trial that Harbor has judged too, and whether it is Harbor's."""
-    from physassay.scoring import verifier
+    from physassay.verifiers import verifier
 
     reward, family = attempt.external_reward or 0, item.family
     kept = original.of(family.folder, runnable.own_track(family, attempt.track))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from physassay.config import PROTOCOLS
-from physassay.corpus import asking
+from physassay.corpus import parts
 from physassay.corpus.schema import Part
-from physassay.gold.evidence import UNSHIFTED
-from physassay.gold.guesses import guesses
-from physassay.gold.rounding import as_asked
+from physassay.gold.checks.evidence import UNSHIFTED
+from physassay.gold.checks.guesses import guesses
+from physassay.gold.checks.rounding import as_asked
 from physassay.models import accounting
 from physassay.models.protocols import NO_TOOLS, level_of
 from physassay.records import Attempt, Evidence
@@ -29,7 +29,7 @@ def _replies(part: Part, evidence: Evidence, runs: int) -> dict[str, list[str]]:
         found["control/unshifted"] = [evidence.traps[UNSHIFTED]]
     if evidence.gold != NO_GOLD and not (part.template and part.tests):
         found["control/guess"] = list(guesses(part, evidence.gold).values())[:runs]
-    return {name: [asking.filled(part, v) for v in values] for name, values in found.items()}
+    return {name: [parts.filled(part, v) for v in values] for name, values in found.items()}
 
 
 def attempts(key: AnswerKey, runs: int, terse: bool) -> Iterator[Attempt]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from physassay.gold import agreement
+from physassay.gold.checks import agreement
 from physassay.grading import Grader, Question
 from physassay.records import Graded, Record
 from physassay.scoring.answer_key import AnswerKey, Item
@@ -97,7 +97,11 @@ def build(
         for where, group in by_item.items():
             item = key[where]
             name = digest(
-                [code_version("values", "grading", "scoring"), item.version, item.family.data_key],
+                [
+                    code_version("values", "notation", "grading", "scoring"),
+                    item.version,
+                    item.family.data_key,
+                ],
                 [
                     item.evidence.gold,
                     item.evidence.basis,

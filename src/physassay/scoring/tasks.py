@@ -9,7 +9,7 @@ from physassay.grading import Limits, Question, Verdict
 from physassay.grading.grader import own_grader
 from physassay.grading.verdict import Outcome
 from physassay.models import imported
-from physassay.models.prompting import Prompts, attachment_block
+from physassay.models.templates import Prompts, attachment_block
 from physassay.records import Message, Statement
 from physassay.scoring.answer_key import Item
 from physassay.scoring.reviews import Reviews, answer_id

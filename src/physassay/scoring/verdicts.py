@@ -6,20 +6,21 @@ import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from physassay.agents import artifacts
 from physassay.config import Config
 from physassay.corpus import fixed
+from physassay.errors import warn
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.pool import NUMBER_WORK, spread
 from physassay.records import Correction, Graded
 from physassay.scoring.answer_key import Item
-from physassay.storage.files import digest, warn, write_bytes
+from physassay.storage.files import digest, write_bytes
 from physassay.storage.lines import encoded, parsed
 from physassay.storage.versions import code_version
+from physassay.verifiers import artifacts
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
-    from physassay.scoring.verifier import Submission
+    from physassay.verifiers.verifier import Submission
 
 _VERIFIER_WORK = 5
 # attempts.csv names each overlay, so their names stay as they were released.
@@ -51,7 +52,7 @@ def _settle(grader: Grader, task: _Order) -> tuple[Verdict | None, str]:
         else:
             ours = grader.grade(task.reply, task.question, task.trusted)
         if task.submission:
-            from physassay.scoring.verifier import caveat_of, verify
+            from physassay.verifiers.verifier import caveat_of, verify
 
             # The task's verifier decides. The value that we read serves disputes.
             theirs = verify(task.submission)
@@ -71,7 +72,9 @@ class Verdicts:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self.workspace, self._cache = workspace, workspace.work / "verdicts.json"
         self._limits = Limits(config.grading.cpu_seconds, config.grading.memory_mb)
-        self._code = code_version("values", "grading", "sandbox", "container", "corpus", "scoring")
+        self._code = code_version(
+            "values", "notation", "grading", "sandbox", "verifiers", "corpus", "scoring"
+        )
         self._known: dict[str, Verdict] = {}
         self._pictures: dict[str, Path] = {}
         self._wanted: set[str] = set()
@@ -119,7 +122,7 @@ class Verdicts:
             return key
         task = _Order(reply, question, attempt.control, item.awaiting, overlay=overlay)
         if own:
-            from physassay.scoring import trials
+            from physassay.verifiers import trials
 
             submission = trials.submission(family, attempt.track, files or {})
             task = _Order("", None, submission=None if correction else submission)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from physassay.config import Config
-from physassay.models import imported, prompting
+from physassay.models import imported, templates
 from physassay.records import Record, Statement
 from physassay.scoring.answer_key import AnswerKey, gold_versions
 from physassay.storage.files import digest
@@ -39,7 +39,7 @@ class Labels:
         self._key = key
         self.gold = gold_versions(key, workspace.seed)
         benchmarks = {benchmark for benchmark, _ in self.gold}
-        self.prompts = {name: prompting.versions(workspace, config, name) for name in benchmarks}
+        self.prompts = {name: templates.versions(workspace, config, name) for name in benchmarks}
         self.wording: dict[Place, str] = {}
         self.terse: dict[Place, str] = {}
         self.attachments: dict[Place, str] = {}

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from physassay.errors import AssayError
-from physassay.storage.files import shown, write_bytes
+from physassay.errors import AssayError, shown
+from physassay.storage.files import write_bytes
 from physassay.storage.lines import Content, encoded, parsed
 
 

@@ -6,32 +6,16 @@ import hashlib
 import json
 import math
 import os
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn_once
 
 MAX_TEXT = 1 << 20  # bytes of a file that a person writes
 FORMAT = 1
 ENCODINGS = ("utf_8", "utf_16", "cp1252")
 _PIECE = 1 << 20
-
-
-def shown(path: Path) -> str:
-    """The path as the user would type it."""
-    try:
-        return str(path.absolute().relative_to(Path.cwd()))
-    except ValueError:
-        return str(path)
-
-
-def warn(message: str) -> None:
-    sys.stderr.write(f"warning: {message}\n")  # one write, so that jobs do not share a line
-
-
-warn_once = functools.cache(warn)
 
 
 def _unreadable(path: Path, error: OSError) -> AssayError:

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from physassay.errors import AssayError
-from physassay.storage.files import FORMAT, check_format, digest, shown, warn
+from physassay.errors import AssayError, shown, warn
+from physassay.storage.files import FORMAT, check_format, digest
 
 Content = TypeVar("Content")
 

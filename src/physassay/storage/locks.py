@@ -9,7 +9,8 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
-from physassay.storage.files import is_writable, shown
+from physassay.errors import shown
+from physassay.storage.files import is_writable
 
 
 def open_lock(path: Path) -> int:

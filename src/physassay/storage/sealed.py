@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from physassay.errors import AssayError
-from physassay.storage.files import FORMAT, check_format, digest, read_bytes, shown, write_text
+from physassay.errors import AssayError, shown
+from physassay.storage.files import FORMAT, check_format, digest, read_bytes, write_text
 
 Content = TypeVar("Content")
 

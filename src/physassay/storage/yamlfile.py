@@ -12,8 +12,8 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from physassay.errors import AssayError
-from physassay.storage.files import read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import read_text
 
 MAX_DEPTH = 20
 MAX_NODES = 100_000  # counting what aliases repeat

@@ -7,7 +7,7 @@ from pandas import DataFrame
 from physassay.corpus import layout, signoffs
 from physassay.corpus.family import Corpus, Family
 from physassay.gold import attestation
-from physassay.gold.agreement import fewest
+from physassay.gold.checks.agreement import fewest
 from physassay.records import Certificate, Digits, Record
 from physassay.tables import frames
 

@@ -13,13 +13,14 @@ from pandas import DataFrame
 
 from physassay.config import PROTOCOLS
 from physassay.corpus.family import MAIN, SERVER_GRADED
+from physassay.errors import warn
 from physassay.grading import OUTCOMES
 from physassay.models.accounting import total
 from physassay.records import Graded, Usage
 from physassay.scoring.attempts import cells
 from physassay.scoring.versions import combined
 from physassay.stats import Runs, bounds, clopper_pearson
-from physassay.storage.files import digest, warn
+from physassay.storage.files import digest
 from physassay.tables import frames, ranking
 from physassay.tables.standing import AWAITING, EXTERNAL, GROUP, MIXABLE, Standing, title
 from physassay.terminal import plain

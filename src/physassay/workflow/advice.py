@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from physassay.agents import upstream
 from physassay.config import Config
 from physassay.errors import AssayError
-from physassay.models import advice, keys
+from physassay.models import advice, credentials
 from physassay.models.advice import Advice
 from physassay.models.store import Store, store_of
 from physassay.workspace import Workspace
 
 
 def on_entries(workspace: Workspace, config: Config) -> Iterator[tuple[str, Advice]]:
-    keys.load(workspace)
+    credentials.load(workspace)
     for name, entry in config.selected().items():
         if entry.frozen:
             continue

@@ -1,15 +1,14 @@
 """The certified questions of a plan, for whatever asks them outside the workflow."""
 
 from physassay.corpus import layout
-from physassay.errors import AssayError
+from physassay.errors import AssayError, warn
 from physassay.gold import certification
 from physassay.grading import Grader
-from physassay.models.prompting import Prompts
+from physassay.models.templates import Prompts
 from physassay.records import Certificate, Statement
 from physassay.scoring import answer_key
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.tasks import Task, is_gradable, task
-from physassay.storage.files import warn
 from physassay.workflow.inputs import render
 from physassay.workflow.plan import Plan
 

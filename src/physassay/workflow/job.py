@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
-from physassay.failing import reported
+from physassay.errors import reported
 from physassay.storage.derived import header_of, write_derived
 from physassay.terminal import WATCHED
 from physassay.workflow import keys
@@ -73,7 +73,7 @@ def run(step: Callable[..., None]) -> None:
     if log:
         _log_to(log)
     try:
-        with reported(workspace):
+        with reported(workspace.scratch):
             made_from = stamp and graded and keys.stamp(workspace, graded.key)
             step(Plan(workspace, overrides), **arguments)
             if made_from:

@@ -9,18 +9,18 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from physassay.agents import runnable
 from physassay.config import NO_EFFECT
 from physassay.corpus import layout, signoffs
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.gold import ledger
 from physassay.models import imported
-from physassay.models.prompting import template_paths
 from physassay.models.store import Store, store_of
+from physassay.models.templates import template_paths
 from physassay.storage.derived import Header, header_of, write_derived
-from physassay.storage.files import digest, file_hash, is_writable, shown
+from physassay.storage.files import digest, file_hash, is_writable
 from physassay.storage.lines import listing
 from physassay.storage.versions import code_version
+from physassay.verifiers import runnable
 from physassay.workflow.plan import Plan
 from physassay.workspace import BUNDLED, Workspace
 
@@ -78,7 +78,7 @@ def asked(plan: Plan, label: str, gold: str, rendered: str) -> str:
         [_prompts(plan), runnable.version(plan.workspace)],
         entry.model_dump(exclude={"metadata", "gpus", "serve_memory_mb"}),
         entry.agent_tracks and store_of(plan.workspace, entry).folder.name,
-        [config.call_timeout_seconds, _code("models", "agents")],
+        [config.call_timeout_seconds, _code("models", "agents", "verifiers")],
     )
 
 
@@ -102,8 +102,8 @@ def graded(plan: Plan, inputs: list[str]) -> str:
         ],
         [plan.config.model_dump(exclude=NO_EFFECT), sorted(plan.overrides.keys() - NO_EFFECT)],
         os.environ.get("PHYSASSAY_SANDBOX"),
-        _code("sandbox", "container", "scoring", "stats", "tables", "report", "formats", "models"),
-        _code("history", "agents", "engines"),
+        _code("sandbox", "verifiers", "scoring", "stats", "tables", "report", "formats", "models"),
+        _code("history", "agents"),
     )
 
 

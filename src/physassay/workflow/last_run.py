@@ -9,12 +9,11 @@ from pathlib import Path
 
 from physassay.agents import transcripts
 from physassay.config import NO_EFFECT, Entry
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn
 from physassay.models import imported
 from physassay.models.store import Store, is_referees, on_track, store_of
 from physassay.records import Graded
 from physassay.storage.derived import header_of, read_derived
-from physassay.storage.files import shown, warn
 from physassay.storage.lines import Reader
 from physassay.workflow import keys
 from physassay.workflow.plan import Plan

@@ -8,12 +8,12 @@ from physassay import config as configuration
 from physassay.config import DEFAULT_HOURS, AgentLimits, Entry
 from physassay.corpus import signoffs
 from physassay.corpus.family import SERVER_GRADED, Corpus, Family
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn
+from physassay.gold.keys import GoldFiles
 from physassay.gold.ledger import Line
-from physassay.gold.naming import GoldFiles
-from physassay.models import prompting, store
+from physassay.models import store, templates
 from physassay.private import presence
-from physassay.storage.files import digest, file_hash, shown, warn
+from physassay.storage.files import digest, file_hash
 from physassay.storage.yamlfile import suggest
 from physassay.workspace import Workspace
 
@@ -98,7 +98,7 @@ class Plan:
     def try_tasks(self) -> None:
         """Find out, unless it is known, which imported tasks can be judged on this machine."""
         if self.with_tasks:
-            from physassay.scoring import trials
+            from physassay.verifiers import trials
 
             trials.obtain_all(self.with_tasks)
 
@@ -129,9 +129,9 @@ class Plan:
 
     def critpt_prompts(self) -> str:
         """The version of the prompts, if they are those of CritPt's published runs."""
-        if self.config.steps != 2 or not prompting.are_imported(self.workspace, SERVER_GRADED):
+        if self.config.steps != 2 or not templates.are_imported(self.workspace, SERVER_GRADED):
             return ""
-        return prompting.versions(self.workspace, self.config, SERVER_GRADED).plain
+        return templates.versions(self.workspace, self.config, SERVER_GRADED).plain
 
     def warn_of_prompts(self) -> None:
         for folder in sorted(self.workspace.prompts.glob("[!._]*/")):

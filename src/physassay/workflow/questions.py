@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from physassay.agents import runnable
 from physassay.config import Entry
-from physassay.corpus import attachments, original
+from physassay.corpus import attachments
 from physassay.corpus.attachments import TEXT, Attachment
 from physassay.corpus.schema import Part
-from physassay.errors import AssayError
-from physassay.gold.rounding import as_asked
-from physassay.models.prompting import attachment_block
+from physassay.errors import AssayError, shown
+from physassay.gold.checks.rounding import as_asked
 from physassay.models.protocols import NO_TOOLS, Conversation
+from physassay.models.templates import attachment_block
 from physassay.records import Certificate, Statement
-from physassay.storage.files import file_hash, shown
+from physassay.storage.files import file_hash
 from physassay.values.render import text
 from physassay.values.tree import NO_GOLD, Tree
+from physassay.verifiers import original, runnable
 from physassay.workflow import inputs
 from physassay.workflow.plan import Plan
 

@@ -14,17 +14,18 @@ from physassay.corpus.family import Family
 from physassay.corpus.referees import DERIVATION, PROGRAM, Referee, Report
 from physassay.corpus.schema import Part
 from physassay.corpus.statement import Template
-from physassay.errors import AssayError
-from physassay.gold import refereeing, stages
-from physassay.gold.confirmation import DISAGREES
-from physassay.gold.naming import GoldFiles
+from physassay.errors import AssayError, shown
+from physassay.gold import stages
+from physassay.gold.checks.confirmation import DISAGREES
+from physassay.gold.keys import GoldFiles
+from physassay.gold.solvers import referee_runs
 from physassay.gold.trial import Trial
 from physassay.grading import Grader
-from physassay.models.prompting import Prompts, attachment_block
 from physassay.models.protocols import Conversation
 from physassay.models.store import referee_store, slug
+from physassay.models.templates import Prompts, attachment_block
 from physassay.records import Asked, SessionEnd, Statement, Variant
-from physassay.storage.files import FORMAT, digest, file_hash, shown, write_text
+from physassay.storage.files import FORMAT, digest, file_hash, write_text
 from physassay.workflow.plan import Plan
 
 _PART = "solver"
@@ -79,7 +80,7 @@ def _statement(plan: Plan, family: Family) -> Statement:
         {"parameters": parameters.describe(variant.parameters), **asdict(template.render(variant))}
         for variant in _samples(family)
     ]
-    limits, arguments = refereeing.limits(family, plan.config), ", ".join(problem.parameters)
+    limits, arguments = referee_runs.limits(family, plan.config), ", ".join(problem.parameters)
     setup = Prompts(plan.workspace).render(
         "referee",
         parameters=[f"`{name}` ({p.type})" for name, p in problem.parameters.items()],

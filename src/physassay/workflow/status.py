@@ -7,7 +7,7 @@ from typing import Any
 
 from physassay.config import Entry
 from physassay.corpus.schema import DERIVED
-from physassay.gold import certification, memory, stages
+from physassay.gold import certification, known_points, stages
 from physassay.models import accounting, store
 from physassay.models.estimate import Forecast, estimate
 from physassay.records import Amount, Call
@@ -44,7 +44,10 @@ def solving(plan: Plan, family: str) -> Solving:
     for role in files.roles:
         if role not in DERIVED:
             wanted = stages.points(files.family, role, drawn).keys()
-            solved[role], points[role] = len(wanted & memory.known(files, role).keys()), len(wanted)
+            solved[role], points[role] = (
+                len(wanted & known_points.known(files, role).keys()),
+                len(wanted),
+            )
     certified = files.path("certificate").exists()
     return Solving(family, files.family.basis, len(drawn.variants), solved, points, certified)
 

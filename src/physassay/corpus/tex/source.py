@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from physassay.errors import AssayError
-from physassay.storage.files import MAX_TEXT, read_text, shown
+from physassay.errors import AssayError, shown
+from physassay.storage.files import MAX_TEXT, read_text
 
 MAX_NESTING = 10
 # In a template's own braces, % is Python's remainder.

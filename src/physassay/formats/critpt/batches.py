@@ -19,7 +19,7 @@ from physassay.config import Config
 from physassay.corpus.family import Corpus
 from physassay.errors import AssayError
 from physassay.formats.critpt.problems import BENCHMARK
-from physassay.models.keys import Redactor
+from physassay.models.credentials import Redactor
 from physassay.records import Graded, Record
 from physassay.storage.files import digest
 from physassay.storage.lines import Appender, Reader, unique_name

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from physassay.corpus.family import SERVER_GRADED
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats.critpt.text import Challenge, Section, from_json, from_notebook
-from physassay.formats.installing import Incoming, slug
+from physassay.formats.installation import Incoming, slug
 from physassay.formats.sources import Source, all_or_none
 from physassay.grading import code
-from physassay.storage.files import shown
 
 BENCHMARK = SERVER_GRADED
 # With no tolerance given, an exact answer allows only for a float's rounding.

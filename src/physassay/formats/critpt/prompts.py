@@ -6,9 +6,9 @@ import jinja2
 from jinja2 import meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats.critpt.problems import BENCHMARK
-from physassay.storage.files import read_text, shown, write_text
+from physassay.storage.files import read_text, write_text
 from physassay.storage.yamlfile import Document
 from physassay.workspace import Workspace
 

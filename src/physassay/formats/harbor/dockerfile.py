@@ -7,11 +7,10 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from physassay.container.view import LIBRARIES
 from physassay.corpus.schema import is_placeable
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats.sources import Source
-from physassay.storage.files import shown
+from physassay.sandbox.sessions.view import LIBRARIES
 
 _PLAIN_IMAGE = re.compile(r"(?:[\w.-]+/)*(?:python|debian|ubuntu)(?:[:@].*)?")
 _HARMLESS = ("mkdir", "chmod", "chown", "useradd", "groupadd", "adduser", "set", "true")

@@ -12,16 +12,16 @@ from typing import Any
 from physassay import __version__
 from physassay.agents.assignment import Assignment
 from physassay.config import Grading
-from physassay.corpus import asking, imports
+from physassay.corpus import imports, parts
 from physassay.corpus.statement import CANARY
-from physassay.engines import images
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats.harbor.problems import TRACK_FOLDERS
-from physassay.gold.rounding import as_asked
+from physassay.gold.checks.rounding import as_asked
 from physassay.models import imported
-from physassay.models.prompting import Prompts
+from physassay.models.templates import Prompts
+from physassay.sandbox import images
 from physassay.scoring.answer_key import AnswerKey, Item
-from physassay.storage.files import read_bytes, shown, write_bytes
+from physassay.storage.files import read_bytes, write_bytes
 from physassay.storage.versions import PACKAGE
 
 _GRADER = (
@@ -29,7 +29,8 @@ _GRADER = (
     "storage/*.py",
     "values/*.py",
     "sandbox/*.py",
-    "engines/*.py",
+    "sandbox/answers/*.py",
+    "notation/*.py",
     "grading/**/*.py",
     "formats/harbor/verifier.py",
 )
@@ -121,7 +122,7 @@ def _files(
         part, answer = family.problem.parts[item.part], task.answer_files[item.part]
         gold = as_asked(item.question.gold, *item.question.tolerances())
         typed = part.answer if "def answer" in str(part.answer) else None
-        texts[f"solution{answer}"] = f"{typed or asking.filled(part, gold)}\n"
+        texts[f"solution{answer}"] = f"{typed or parts.filled(part, gold)}\n"
         comparison = part.comparison and f"comparison/{part.comparison}"
         questions[answer] = vars(
             dataclasses.replace(item.question, traps={}, comparison=comparison)

@@ -12,12 +12,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from physassay.agents import artifacts, audit, runnable
+from physassay.agents import audit
 from physassay.agents.assignment import ANSWER, output_folders
-from physassay.corpus import original
 from physassay.corpus.family import Corpus
 from physassay.corpus.schema import LOGGED
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn
 from physassay.formats import atif
 from physassay.formats.harbor.problems import TRACK_FOLDERS
 from physassay.formats.plain import Lookup
@@ -26,8 +25,8 @@ from physassay.models import imported
 from physassay.models.accounting import TOOL_KINDS
 from physassay.models.imported import ImportedAttempt
 from physassay.records import Statement
-from physassay.scoring import verifier
-from physassay.storage.files import digest, shown, warn
+from physassay.storage.files import digest
+from physassay.verifiers import artifacts, original, runnable, verifier
 
 Fields = dict[str, Any]  # of an attempt, as its source gives them
 _EXPORTED = re.compile(r"physassay/([\w-]+)\.([\w-]+)\.(isolated|realistic)\.([0-9a-f]+)")

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from physassay.corpus import fixed, original
+from physassay.corpus import fixed
 from physassay.corpus.schema import is_placeable
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown
 from physassay.formats.harbor import dockerfile
-from physassay.formats.installing import Incoming, slug
+from physassay.formats.installation import Incoming, slug
 from physassay.formats.sources import MAX_DEPTH, Source, is_litter
-from physassay.storage.files import shown
+from physassay.verifiers import original
 
 BENCHMARK = "harbor"
 TRACK_FOLDERS = {"realistic": "tasks", "isolated": "tasks-isolated"}

@@ -9,9 +9,8 @@ from pathlib import Path
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.grader import MAX_REPLY
 from physassay.grading.question import tolerance
-from physassay.sandbox import Sandbox
-from physassay.sandbox.client import SETTING
-from physassay.sandbox.protocol import IN_CONTAINER
+from physassay.sandbox.answers.client import SETTING, Sandbox
+from physassay.sandbox.answers.protocol import IN_CONTAINER
 
 
 def _confine(tests: Path, logs: Path) -> None:

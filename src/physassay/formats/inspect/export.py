@@ -6,7 +6,7 @@ from pathlib import Path
 
 from physassay.config import Config
 from physassay.corpus.statement import CANARY
-from physassay.models import prompting
+from physassay.models import templates
 from physassay.scoring.tasks import Task
 from physassay.storage.files import read_bytes, write_bytes, write_text
 from physassay.storage.lines import encoded
@@ -18,7 +18,7 @@ def write(
 ) -> None:
     """`options` are those with which `physassay score` selects the same problems."""
     benchmarks = {task.benchmark for task in tasks}
-    versions = {name: prompting.versions(workspace, config, name).plain for name in benchmarks}
+    versions = {name: templates.versions(workspace, config, name).plain for name in benchmarks}
     samples = (
         {
             "id": task.id,

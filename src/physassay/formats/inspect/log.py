@@ -11,14 +11,14 @@ from typing import Any
 from msgspec import Struct, ValidationError, convert
 
 from physassay.agents.transcripts import Turn, answer_call, text_of
-from physassay.errors import AssayError
+from physassay.errors import AssayError, shown, warn
 from physassay.formats import plain
 from physassay.formats.sources import all_or_none
 from physassay.models import accounting, imported
 from physassay.models.imported import ImportedAttempt
 from physassay.models.protocols import NO_TOOLS
 from physassay.models.readings import outcome_of
-from physassay.storage.files import read_text, require_size, shown, warn
+from physassay.storage.files import read_text, require_size
 
 if sys.version_info >= (3, 14):
     import zipfile

@@ -1,0 +1,79 @@
+"""Commands that write to the ledger: erratum and withdraw."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError, shown
+
+if TYPE_CHECKING:
+    from physassay.corpus.family import Family
+
+Reason = Annotated[str, typer.Option(help="Why, in words that may be published.")]
+
+
+def _require_publishable(family: "Family", reason: str) -> None:
+    from physassay.private.fingerprints import Fingerprints
+
+    if not family.private and (hit := next(Fingerprints(family.workspace).find(reason), None)):
+        raise AssayError(
+            f"--reason holds {hit[1]}, and errata.jsonl is public. Leave the value out."
+        )
+
+
+def erratum(name: options.FamilyName, reason: Reason, overrides: options.Overrides = None) -> None:
+    """Accept the gold that an edited solver now gives, and record why it changed."""
+    from physassay.gold import certification, errata, ledger, stages
+    from physassay.gold.keys import GoldFiles
+    from physassay.grading import Grader
+
+    files = options.plan(overrides).gold(name)
+    inputs = stages.obtain(files, "certificate")
+    with Grader() as grader:
+        _, changes = errata.compared(files, certification.draft(files, inputs, grader), grader)
+    if not changes:
+        raise AssayError(f"No certified gold of {name} has changed, so it needs no erratum.")
+    _require_publishable(files.family, reason)
+    changed = [f"{change.variant}/{change.part}" for change in changes]
+    record = ledger.append(files.family, "erratum", reason, gold_key=files.gold_key, parts=changed)
+    with Grader() as grader:
+        certification.obtain(GoldFiles(files.family, files.config), grader)
+    path = shown(ledger.path(files.family.workspace, files.family.private))
+    print(f"Erratum {record.id} is in {path} (old -> new):")
+    print(*(change.describe(reveal=sys.stdout.isatty()) for change in changes), sep="\n")
+    print("Run the workflow to regrade. results/errata_flips.csv will list what flips.")
+
+
+def withdraw(
+    name: options.FamilyName,
+    reason: Reason,
+    variant: Annotated[str | None, typer.Option(help="Such as public-2. [default: all]")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Reinstate it.")] = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Take a variant, or a whole family, out of all scores."""
+    from physassay.gold import stages, withdrawals
+    from physassay.storage.yamlfile import suggest
+
+    files = options.plan(overrides).gold(name)
+    family, what = files.family, f"{name} {variant}" if variant else name
+    drawn = {found.name: found for found in stages.all_drawn(files)} if variant else {}
+    chosen = drawn.get(variant or "")
+    line = withdrawals.of(family, files.withdrawals, chosen) if chosen else None
+    if not line and (undo or not chosen):
+        # Under the name that it had then, if it is drawn elsewhere or not at all now.
+        line = next((w for w in files.withdrawals.values() if w.variant == variant), None)
+    if variant is not None and not chosen and not line:
+        raise AssayError(f"--variant: {name} has no variant {variant}. {suggest(variant, drawn)}")
+    if bool(line) != undo:
+        raise AssayError(f"{what} is {'not' if undo else 'already'} withdrawn.")
+    _require_publishable(family, reason)
+    if line:
+        withdrawals.reinstate(family, line, reason)
+    else:
+        withdrawals.withdraw(family, chosen, reason)
+    print(
+        f"{what} is {'reinstated' if undo else 'withdrawn'}. Run the workflow to update the tables."
+    )

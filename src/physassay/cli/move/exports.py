@@ -1,0 +1,189 @@
+"""The export commands."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError, shown
+from physassay.storage.files import write_text
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.formats.critpt.batches import Batch
+    from physassay.records import Certificate, Statement
+    from physassay.workflow.plan import Plan
+
+app = typer.Typer(help="Write files for other tools.", no_args_is_help=True, rich_markup_mode=None)
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+Private = Annotated[bool, typer.Option("--private", help="Export private variants too.")]
+Terse = Annotated[
+    bool, typer.Option("--terse", help="Export the terse wording, of the families that have one.")
+]
+_LEFT_OUT = "Private variants are left out. --private exports them too."
+
+
+def _plan(overrides: list[str] | None, terse: bool) -> "Plan":
+    from physassay.workflow.exported import require_terse
+
+    plan = options.plan(overrides, Workspace.require())
+    if terse:
+        require_terse(plan, "--terse")
+    return plan
+
+
+def _certified(plan: "Plan", private: bool) -> tuple[list["Certificate"], list["Statement"]]:
+    from physassay.workflow.exported import certified
+
+    if not private and "private" in plan.splits:
+        print(_LEFT_OUT, file=sys.stderr)
+    return certified(plan, private, "--private")
+
+
+@app.command()
+def statements(
+    file: Path, private: Private = False, terse: Terse = False, overrides: options.Overrides = None
+) -> None:
+    """Write the statements as JSON Lines, for Hugging Face datasets or Inspect AI. No gold."""
+    from physassay.formats import plain
+    from physassay.models.templates import Prompts
+
+    plan = _plan(overrides, terse)
+    rendered = _certified(plan, private)[1]
+    if terse:
+        rendered = [statement.terse for statement in rendered if statement.terse]
+    count = plain.export(file, rendered, plan.corpus, Prompts(plan.workspace), terse)
+    print(f"Wrote {count} challenges to {shown(file)}.")
+
+
+@app.command()
+def harbor(
+    folder: Folder,
+    private: Private = False,
+    terse: Terse = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Write each variant as a Harbor task, in tasks/ and in tasks-isolated/."""
+    from physassay.config import Entry
+    from physassay.formats.harbor import export
+    from physassay.models.templates import Prompts
+    from physassay.scoring import answer_key
+    from physassay.workflow.questions import Questions
+
+    protocol = "terse" if terse else "challenge"
+    plan = _plan([*(overrides or []), "runs=1", f"protocols={protocol}"], terse)
+    if not private and (left := sorted(folder.glob("tasks*/*-private-*/tests/grader.zip"))):
+        raise AssayError(
+            f"{shown(left[0].parents[1])}: a private task of an earlier export. Choose another "
+            "folder, or add --private."
+        )
+    certificates, rendered = _certified(plan, private)
+    key = answer_key.build(plan.corpus, certificates, plan.splits)
+    both = Entry(model="none/none", tracks=["realistic", "isolated"])
+    tasks = Questions(plan, rendered, certificates).assignments(both)
+    if not (
+        count := export.write(folder, tasks, key, Prompts(plan.workspace), plan.config.grading)
+    ):
+        raise AssayError(
+            f"None of the {len(certificates)} problems has gold of its own to export. Select "
+            "others with --config problems=NAME."
+        )
+    print(f"Wrote {count} tasks to {shown(folder)}/. Their tests/ and solution/ hold the gold.")
+
+
+@app.command()
+def inspect(
+    folder: Folder,
+    private: Private = False,
+    terse: Terse = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Write the challenges as a task for Inspect AI, with our grader as its scorer. No gold."""
+    from physassay.formats.inspect.export import write
+    from physassay.workflow import exported
+
+    plan = _plan(overrides, terse)
+    if not private and "private" in plan.splits:
+        print(_LEFT_OUT, file=sys.stderr)
+    found = exported.tasks(plan, private, "--private")
+    tasks = [task for task in found if task.level == "challenge" and task.terse == terse]
+    if not tasks:
+        raise AssayError(
+            "No problem has gold of its own. Select others with --config problems=NAME."
+        )
+    words = [f"--config={setting}" for setting in overrides or []]
+    write(folder, tasks, plan.workspace, plan.config, [*words, "--private"] if private else words)
+    print(
+        f"Wrote {len(tasks)} samples. Run: inspect eval {shown(folder / 'task.py')} --model MODEL"
+    )
+
+
+def last_batches() -> tuple["Plan", list["Batch"]]:
+    """The last run's batches, each of which covers every imported challenge that lacks gold."""
+    from physassay.formats.critpt.batches import batches
+    from physassay.formats.critpt.problems import BENCHMARK
+    from physassay.workflow import last_run
+
+    plan, attempts = last_run.load(Workspace.require())
+    wanted = {name for name in plan.corpus.folders if plan.corpus[name].benchmark == BENCHMARK}
+    found = batches(attempts)
+    complete = [batch for batch in found if len(batch.attempts) == len(wanted)]
+    if not complete:
+        raise AssayError(
+            f"The last run has no entry that tried all {len(wanted)} imported CritPt challenges. "
+            "Run the workflow with --config models=MODEL 'problems=critpt-*' first."
+        )
+    if short := len(found) - len(complete):
+        print(f"warning: {short} runs lack some challenges, and are left out.", file=sys.stderr)
+    return plan, complete
+
+
+def body_of(plan: "Plan", batch: "Batch") -> dict[str, Any]:
+    from physassay.workflow import last_run
+
+    turns = {a.family: own for a, own in last_run.conversations(plan, batch.attempts)}
+    return batch.body(plan.corpus, plan.config, turns)
+
+
+@app.command()
+def critpt(folder: Folder) -> None:
+    """Write one complete batch for each entry, track and run of the last run."""
+    from physassay.formats.critpt.batches import CHALLENGES
+    from physassay.models.store import label
+
+    plan, found = last_batches()
+    for batch in found:
+        path = folder / f"{label(batch.entry)}.{batch.track}.run-{batch.run}.json"
+        write_text(path, json.dumps(body_of(plan, batch), indent=2) + "\n")
+    if (size := len(found[0].attempts)) != CHALLENGES:
+        print(
+            f"warning: CritPt's server takes {CHALLENGES} challenges, not {size}.", file=sys.stderr
+        )
+    print(f"Wrote {len(found)} batches of {size} answers to {shown(folder)}/.")
+
+
+@app.command()
+def atif(folder: Folder, private: Private = False) -> None:
+    """Write the transcript of each agent attempt of the last run as an ATIF trajectory."""
+    from physassay.formats.atif import trajectory
+    from physassay.models.store import label
+    from physassay.workflow import last_run
+
+    plan, attempts = last_run.load(Workspace.require())
+    attempts, count = [attempt for attempt in attempts if attempt.track != "no-tools"], 0
+    if not private and any(attempt.split == "private" for attempt in attempts):
+        print(_LEFT_OUT, file=sys.stderr)
+        attempts = [attempt for attempt in attempts if attempt.split == "public"]
+    for attempt, turns in last_run.conversations(plan, attempts):
+        if turns:
+            data = trajectory(attempt, turns, plan.config.selected().get(attempt.entry))
+            name = f"{attempt.family}.{attempt.variant}.{attempt.part}.run-{attempt.run}.json"
+            path = folder / label(attempt.entry) / attempt.track / name
+            write_text(path, json.dumps(data, indent=2) + "\n")
+            count += 1
+    if not count:
+        raise AssayError("The last run has no agent's attempt to export. Run an agent first.")
+    print(f"Wrote {count} trajectories to {shown(folder)}/.")

@@ -1,0 +1,228 @@
+"""The import commands."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError, shown, warn
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.formats.installation import Incoming
+    from physassay.models.imported import ImportedAttempt
+    from physassay.workflow.plan import Plan
+
+app = typer.Typer(help="Bring in problems or answers.", no_args_is_help=True, rich_markup_mode=None)
+Replace = Annotated[bool, typer.Option("--replace", help="Replace an earlier import that differs.")]
+EntryName = Annotated[str | None, typer.Option(help="The entry's name on the leaderboard.")]
+
+
+def _install(workspace: Workspace, incoming: list["Incoming"], replace: bool, prefix: str) -> None:
+    from physassay.formats.installation import install
+    from physassay.terminal import plain
+
+    changed = install(workspace, incoming, replace)
+    for item in incoming:
+        for unmet in item.problem["imported"]["unmet"]:
+            warn(plain(f"{item.id}: not honoured: {unmet}"))
+    _announce(workspace, len(changed), len({item.id for item in incoming}), prefix)
+
+
+def _announce(workspace: Workspace, changed: int, count: int, prefix: str) -> None:
+    print(
+        f"Imported {changed} problems into {shown(workspace.private / 'problems')}/; "
+        f"{count - changed} were there already. They are not independently verified.\n"
+        f"To run them alone, add: --config 'problems={prefix}-*'"
+    )
+
+
+@app.command()
+def critpt(
+    path: Path,
+    prompts: Annotated[
+        Path | None,
+        typer.Option(metavar="CHECKOUT", help="Where CritPt's prompts are, if not above PATH."),
+    ] = None,
+    replace: Replace = False,
+) -> None:
+    """Import CritPt's challenges and prompts, from a checkout or from some files of one."""
+    from physassay.formats.critpt import prompts as theirs
+    from physassay.formats.critpt.problems import BENCHMARK, read
+
+    workspace, source = Workspace.require(), theirs.find(prompts or path, required=bool(prompts))
+    made = theirs.converted(source) if source else {}
+    in_use = theirs.may_be_in_use(workspace)
+    is_checkout = source and source.parents[1] == path.resolve() and (path / "data").is_dir()
+    _install(workspace, read(path / "data" if is_checkout else path), replace, BENCHMARK)
+    if made == theirs.installed(workspace) != {}:
+        return
+    if not source:
+        if not theirs.installed(workspace):
+            warn(
+                "CritPt's prompts were not found, so scores will not be comparable with the "
+                "published ones. To add them, run this again with --prompts CHECKOUT."
+            )
+    elif in_use and not (prompts or replace):
+        warn(
+            f"the prompts of {shown(source)} are not taken, since the stored replies to CritPt's "
+            "challenges would be paid for again. To take them, add --replace."
+        )
+    else:
+        theirs.install(workspace, made)
+        print(f"Took CritPt's prompts from {shown(source)}.")
+
+
+@app.command()
+def harbor(
+    path: Path,
+    benchmark: Annotated[str, typer.Option(help="The leaderboard to score them on.")] = "harbor",
+    replace: Replace = False,
+    check: Annotated[
+        bool, typer.Option(help="Try each task now, and not at its first run.")
+    ] = True,
+) -> None:
+    """Import a Harbor task, or a folder of them such as TheoPhysEval."""
+    from physassay.cli.move.tasks import tried
+    from physassay.corpus.family import Corpus
+    from physassay.formats.harbor.problems import read
+    from physassay.formats.installation import install
+
+    _require_name(benchmark)
+    workspace, failures = Workspace.require(), list[AssayError]()
+    incoming = read(path, benchmark, failures)
+    changed = install(workspace, incoming, replace, failures)
+    corpus = Corpus(workspace)
+    present = [corpus[item.id] for item in incoming if item.id in corpus.folders]
+    families = [
+        family
+        for family in dict.fromkeys(present)
+        if (own := family.problem.imported) and any(own.sha256 == i.sha256 for i in incoming)
+    ]
+    if families:
+        _announce(workspace, len(changed), len(families), benchmark)
+    if check:
+        tried(families, again=False)
+    if failures:
+        rest = "The other tasks were imported." if families else "Nothing was imported."
+        raise AssayError("\n".join(map(str, failures)) + f" {rest}")
+
+
+def _require_name(benchmark: str) -> None:
+    if not re.fullmatch(r"(?!main$|critpt$)[a-z0-9][a-z0-9-]*", benchmark):
+        raise AssayError(f"--benchmark {benchmark}: use a new name, of a-z, digits and -.")
+
+
+@app.command()
+def questions(
+    file: Path,
+    benchmark: Annotated[str, typer.Option(help="The leaderboard to score them on.")],
+    question: Annotated[str, typer.Option(metavar="COLUMN")],
+    answer: Annotated[str, typer.Option(metavar="COLUMN")],
+    identity: Annotated[str | None, typer.Option("--id", metavar="COLUMN")] = None,
+    unit: Annotated[str | None, typer.Option(metavar="COLUMN")] = None,
+    rtol: Annotated[str, typer.Option(help="The relative error that is allowed.")] = "0.01",
+    replace: Replace = False,
+) -> None:
+    """Import questions and answers from CSV, JSON, JSON Lines, Parquet or a spreadsheet."""
+    from physassay.formats.questions import Columns, read
+    from physassay.grading.question import tolerance
+    from physassay.terminal import plain
+
+    _require_name(benchmark)
+    try:
+        if isinstance(tolerance(rtol), list):
+            raise ValueError
+    except ValueError:
+        raise AssayError(f"--rtol {rtol}: write one number, such as 0.01.") from None
+    workspace = Workspace.require()
+    table = read(file, benchmark, Columns(question, answer, identity, unit), rtol)
+    for refusal in table.refused:
+        warn(plain(f"{refusal}. It is left out."))
+    _install(workspace, table.problems, replace, benchmark)
+    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(table.kinds).most_common())
+    print(f"Kinds of answer: {kinds}. Rows left out: {len(table.refused)}.")
+
+
+@app.command()
+def family(
+    file: Path,
+    public: Annotated[bool, typer.Option("--public", help="Put it in problems/.")] = False,
+    replace: Replace = False,
+) -> None:
+    """Import a family that its author has packed, into private/problems/."""
+    from physassay.formats.packs import unpack
+
+    folder, changed = unpack(Workspace.require(), file, public, replace)
+    if not changed:
+        print(f"{shown(folder)}/ was there already.")
+        return
+    print(
+        f"Imported {shown(folder)}/. Its solvers will run with your rights, so read them first. "
+        f"Then run: physassay check {folder.name}"
+    )
+
+
+def _save(plan: "Plan", records: list["ImportedAttempt"]) -> None:
+    from physassay.models import imported
+
+    imported.require_own_names(records, plan.config.selected())
+    imported.save(plan.workspace, records)
+    print(f"Imported {len(records)} new attempts. Run the workflow to grade them.")
+
+
+@app.command("harbor-job")
+def harbor_job(job: Path, entry: EntryName = None, overrides: options.Overrides = None) -> None:
+    """Import the trials of a Harbor job, to be graded like any other attempt."""
+    from physassay.cli.move.tasks import compare_with_harbor
+    from physassay.formats.harbor import job as harbor_job
+    from physassay.models import imported
+    from physassay.workflow.inputs import Lookup
+
+    plan = options.plan(overrides, Workspace.require())
+    known = imported.load(plan.workspace)
+    trials = harbor_job.read(job, plan.corpus, Lookup(plan), known, entry)
+    _save(plan, trials)
+    compare_with_harbor(plan, trials)
+
+
+@app.command()
+def answers(
+    file: Path,
+    entry: EntryName = None,
+    replace: Replace = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Import answers from a table with the columns id, answer and entry."""
+    from physassay.formats import plain
+    from physassay.models import imported
+    from physassay.workflow.inputs import Lookup
+
+    plan = options.plan(overrides, Workspace.require())
+    known = imported.load(plan.workspace)
+    _save(plan, plain.unseen(file, plain.answers(file, Lookup(plan), entry), known, replace))
+
+
+@app.command()
+def inspect(
+    log: Annotated[Path, typer.Argument(metavar="LOG.eval")],
+    entry: EntryName = None,
+    track: Annotated[str | None, typer.Option(help="Needed if the model had tools.")] = None,
+    replace: Replace = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Import a log of Inspect AI, with each epoch as a run."""
+    from physassay.config import Track
+    from physassay.formats import plain
+    from physassay.formats.inspect.log import read
+    from physassay.models import imported
+    from physassay.workflow.inputs import Lookup
+
+    if track and track not in get_args(Track):
+        raise AssayError(f"--track {track}: choose from {', '.join(get_args(Track))}.")
+    plan = options.plan(overrides, Workspace.require())
+    known = imported.load(plan.workspace)
+    _save(plan, plain.unseen(log, read(log, Lookup(plan), entry, track), known, replace))

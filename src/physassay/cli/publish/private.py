@@ -1,0 +1,54 @@
+"""Commands about private data: private init, private merge and leaks."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from physassay.errors import AssayError, shown
+from physassay.workspace import Workspace
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep private data in DVC.")
+
+
+@app.command()
+def init(
+    remote: Annotated[str, typer.Argument(help="A folder, or any address that DVC takes.")],
+    endpoint_url: Annotated[str | None, typer.Option(help="For an S3 server of your own.")] = None,
+) -> None:
+    """Make the secret seed and set up DVC. In a clone, only set the remote."""
+    from physassay.private.setup import initialise
+
+    if initialise(Workspace.find(), remote, endpoint_url):
+        print("Made private/seed and set up DVC. Next: dvc repro && dvc push, and commit.")
+    else:
+        print("The remote is set, and the seed is unchanged. Next: dvc pull")
+
+
+@app.command()
+def merge() -> None:
+    """Add the replies, gold and reviews of every commit, and merge private families."""
+    from physassay.private.merge import merge
+
+    print(f"Added {merge(Workspace.find())} files. Next: dvc repro && dvc push, and commit.")
+
+
+def leaks(
+    paths: Annotated[list[Path] | None, typer.Argument(help="More files to scan.")] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Scan only git's index.")] = False,
+    install_hook: Annotated[
+        bool, typer.Option("--install-hook", help="Scan before each commit from now on.")
+    ] = False,
+) -> None:
+    """Look for the seed, private parameters and private gold in whatever is public."""
+    from physassay.private import leaks, presence
+
+    workspace = Workspace.find()
+    if install_hook:
+        print(f"Wrote {shown(leaks.install_hook(workspace))}")
+        return
+    presence.require(workspace)
+    if hits := leaks.scan(workspace, paths or [], staged):
+        remedy = "Remove them. One in git's history stays there until the history is rewritten."
+        raise AssayError("\n".join([f"{len(hits)} leaks of private data:", *hits, remedy]))
+    print("No leak found." if workspace.seed else "No leak found: there is no private data here.")

@@ -1,0 +1,111 @@
+"""The commands that print conversations: try and transcript."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError
+from physassay.terminal import plain
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.workflow.preview import Look
+
+
+def _print(look: "Look") -> None:
+    lines = [f"=== {look.entry} at {look.id} ({look.protocol}, {look.track}, run {look.run})"]
+    for turn in look.turns:
+        sections = [("reasoning", turn.get("reasoning")), (turn["role"], turn.get("text"))]
+        for call in turn.get("calls", ()):
+            sections.append((f"call of {call['name']}", call["arguments"]))
+            sections.append(("result", call.get("result")))
+        for title, text in sections:
+            if text:
+                # Indented, so that no reply can pass for a verdict.
+                body = (f"    {line}".rstrip() for line in str(text).splitlines())
+                lines += [f"--- {' '.join(title.split())}", *body]
+    facts = {
+        "Verdict": f"{look.outcome} ({look.reason})" if look.reason else look.outcome,
+        "Answer": look.answer,
+        "Served by": look.served_by,
+        "Date": look.date,
+        "Cost": "unknown" if look.cost_usd is None else f"${look.cost_usd:.4f}",
+        "Note": look.note,
+    }
+    lines += [f"{name}: {' '.join(value.split())}" for name, value in facts.items() if value]
+    print(plain("\n".join(lines)) + "\n", flush=True)
+
+
+def try_model(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model id, or an entry.")],
+    count: Annotated[int, typer.Option(min=1, help="How many problems to ask.")] = 2,
+    private: Annotated[bool, typer.Option("--private", help="Ask private problems.")] = False,
+    overrides: options.Overrides = None,
+) -> None:
+    """Ask a couple of problems, and print each conversation, verdict and cost."""
+    from physassay.models.accounting import total
+    from physassay.workflow import preview
+    from physassay.workflow.plan import Plan
+
+    given = options.overrides(overrides) | {"models": [model], "protocols": ["challenge"]}
+    plan = Plan(Workspace.require(), given | {"allow_incomplete": False})
+    if model not in plan.config.selected():
+        raise AssayError(f"`{model}` is a control, which asks no model. Name a model or an entry.")
+    plan.narrow("private" if private else "public")
+    if not plan.families:
+        remedy = "Leave --private out." if private else "To print private ones, add --private."
+        raise AssayError(f"No {'private' if private else 'public'} problem is selected. {remedy}")
+    looks = []
+    for look in preview.tried(plan, model, count):
+        _print(look)
+        looks.append(look)
+    if not looks:
+        raise AssayError(
+            f"config.yaml: entry {model} is frozen with no answer to these problems, or has no "
+            "track that they allow."
+        )
+    right, cost = sum(k.outcome == "correct" for k in looks), total(k.cost_usd for k in looks)
+    spent = "an unknown cost" if cost is None else f"${cost:.4f}"
+    print(f"{right} of {len(looks)} correct, for {spent}. The replies are stored, and are reused.")
+
+
+def transcript(
+    entry: Annotated[str, typer.Argument(metavar="ENTRY")],
+    attempt: Annotated[str, typer.Argument(metavar="FAMILY/VARIANT/PART")],
+    run: Annotated[int | None, typer.Option(min=1, help="By default, every run.")] = None,
+    protocol: Annotated[str | None, typer.Option(help="Only under this protocol.")] = None,
+    track: Annotated[str | None, typer.Option(help="Only on this track.")] = None,
+    wording: Annotated[str | None, typer.Option(help="One that `history` lists.")] = None,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print an entry's stored attempts at one part. It makes no call."""
+    from physassay.workflow import keys, preview
+    from physassay.workflow.plan import Plan
+
+    workspace = Workspace.require()
+    plan = options.plan(overrides) if overrides else Plan(workspace, keys.last_overrides(workspace))
+    if len(place := attempt.split("/")) != 3:
+        raise AssayError(f"`{attempt}`: write it as in xxz-ring/public-0/challenge.")
+    family, variant, _ = place
+    if run and run > plan.config.runs:
+        plan = Plan(workspace, plan.overrides | {"runs": run})
+
+    def chosen(looks: list["Look"]) -> list["Look"]:
+        wanted = {"id": attempt, "run": run, "protocol": protocol, "track": track}
+        return [k for k in looks if all(v in (None, getattr(k, n)) for n, v in wanted.items())]
+
+    looks = [] if wording else chosen(preview.stored(plan, entry, family, variant))
+    looks = looks or chosen(preview.noted(workspace, entry, family, variant, wording))
+    if not looks:
+        plan.corpus.require(family)
+        raise AssayError(
+            f"private/responses/: holds no such attempt of `{entry}` at {attempt}. "
+            f"`physassay history {family}` lists the entries that have tried the family."
+        )
+    if as_json:
+        print(json.dumps(looks, indent=2, default=vars))
+    for look in () if as_json else looks:
+        _print(look)

@@ -1,0 +1,165 @@
+"""Commands around a run: init, estimate and status."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from physassay.cli import options
+from physassay.errors import AssayError, shown, warn
+from physassay.storage.files import require_lines, write_text
+from physassay.workspace import BUNDLED, IGNORED, MERGED, Workspace
+
+_SNAKEFILE = """\
+# The rules come from the installed physassay, so an upgrade reaches this workspace.
+from physassay.workspace import BUNDLED
+
+
+include: BUNDLED / "Snakefile"
+
+
+rule everything:
+    input:
+        rules.all.input,
+
+
+rule leaderboard:
+    input:
+        "results/leaderboard.csv",
+"""
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace, with the bundled families as examples."""
+    made = ("Snakefile", "config.yaml", "dvc.yaml", "problems", "profiles")
+    if taken := [folder / name for name in made if (folder / name).exists()]:
+        raise AssayError(f"{shown(taken[0])}: exists already. Choose a new or empty folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for source in (
+            BUNDLED / "config.yaml",
+            BUNDLED / "dvc.yaml",
+            *BUNDLED.glob("problems/**/*"),
+            *BUNDLED.glob("profiles/*/*"),
+        ):
+            if source.is_file() and "__pycache__" not in source.parts:
+                target = folder / source.relative_to(BUNDLED)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+        require_lines(folder / ".gitignore", [".venv/", *IGNORED])
+        require_lines(folder / ".gitattributes", MERGED)
+    except OSError as error:
+        raise AssayError(f"{shown(folder)}: cannot be written ({error.strerror}).") from None
+    write_text(folder / "Snakefile", _SNAKEFILE)
+    print(f"Made a workspace in {folder}. Run there: snakemake --cores 16 results/leaderboard.csv")
+
+
+def estimate(
+    more: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", hidden=True)] = None,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the calls that a run would make, and their likely cost. It makes none."""
+    from physassay.models.accounting import total
+    from physassay.models.spending import Spending
+    from physassay.terminal import print_table
+    from physassay.workflow.status import forecasts
+
+    plan = options.plan([*(overrides or []), *(more or [])])
+    config, rows = plan.config, forecasts(plan)
+    warnings = []
+    if rows:
+        from physassay.workflow.advice import on_entries
+
+        warnings = [f"{name}: {found.text}" for name, found in on_entries(plan.workspace, config)]
+    for text in warnings:
+        warn(text)
+    cost, spending = total(row.cost_usd for row in rows), Spending(plan.workspace, config)
+    spent = round(spending.total, 9)
+    if as_json:
+        figures = {
+            "cost_usd": cost,
+            "spent_usd": spent,
+            "budget_usd": config.budget_usd,
+            "assumed_usd": round(spending.assumed, 9),
+            "warnings": warnings,
+        }
+        print(json.dumps({"entries": list(map(vars, rows)), **figures}, indent=2))
+        return
+    if not rows:
+        print("No model is selected, and controls are free. Try --config models=openai/gpt-6-sol")
+        return
+    print_table(
+        "Calls not yet in the store",
+        ("entry", "stored calls", "new calls", "input tokens", "output tokens", "cost", "lengths"),
+        (
+            [_dollars(v) if k == "cost_usd" or v is None else v for k, v in vars(row).items()]
+            for row in rows
+        ),
+    )
+    budget = "unlimited" if config.budget_usd is None else _dollars(config.budget_usd)
+    print(f"Likely cost: {_dollars(cost)}. Spent so far: {_dollars(spent)}. Budget: {budget}.")
+    if spending.assumed:
+        print(
+            f"Of the spending, {_dollars(spending.assumed)} is assumed, for calls with no figures."
+        )
+    known = sum(row.cost_usd or 0 for row in rows)
+    if config.budget_usd is not None and known and spent + known > config.budget_usd:
+        print("The run would probably stop at the budget. Raise budget_usd to finish it.")
+
+
+def status(overrides: options.Overrides = None, as_json: options.Json = False) -> None:
+    """Show what is solved, asked and spent, also during a run. It uses the last run's --config."""
+    from physassay.models.spending import Spending
+    from physassay.terminal import print_table
+    from physassay.workflow import keys, status
+    from physassay.workflow.plan import Plan
+
+    workspace = Workspace.require()
+    plan = options.plan(overrides) if overrides else Plan(workspace, keys.last_overrides(workspace))
+    families = [status.solving(plan, name) for name in plan.families]
+    left, stores = status.forecasts(plan), list(status.paid(plan))
+    spending, budget = Spending(workspace, plan.config), plan.config.budget_usd
+    if as_json:
+        tables = {"families": families, "entries": left, "stores": stores}
+        figures = {
+            "spent_usd": round(spending.total, 9),
+            "assumed_usd": round(spending.assumed, 9),
+            "open_calls": len(spending.open),
+            "budget_usd": budget,
+        }
+        print(json.dumps(tables | figures, indent=2, default=vars))
+        return
+    print_table(
+        "Solved",
+        ("family", "basis", "variants", "points solved", "certified"),
+        (
+            [
+                row.family,
+                row.basis,
+                row.variants,
+                ", ".join(f"{role} {n}/{row.points[role]}" for role, n in row.solved.items()),
+                "yes" if row.certified else "not yet",
+            ]
+            for row in families
+        ),
+    )
+    if left:
+        rows = (
+            [r.entry, r.stored_calls, "unknown" if r.new_calls is None else r.new_calls]
+            for r in left
+        )
+        print_table("Asked", ("entry", "calls stored", "calls left"), rows)
+    if stores:
+        rows = ([row.entry, row.use, row.calls, _dollars(row.cost_usd)] for row in stores)
+        print_table("Stored calls", ("entry", "use", "calls", "cost"), rows)
+    limit = "unlimited" if budget is None else _dollars(budget)
+    print(f"Spent so far: {_dollars(spending.total)}. Budget: {limit}.")
+    if spending.open:
+        print(f"That includes the most that {len(spending.open)} unfinished calls can cost.")
+
+
+def _dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.2f}"

@@ -1,0 +1,44 @@
+"""The history command."""
+
+import json
+
+from physassay.cli import options
+from physassay.terminal import plain, print_table
+from physassay.workspace import Workspace
+
+
+def history(name: options.FamilyName, as_json: options.Json = False) -> None:
+    """Show each wording that a family has had, with every entry's score on it."""
+    import difflib
+
+    import msgspec
+
+    from physassay.corpus.family import Corpus
+    from physassay.history import revisions
+
+    found = revisions.of(Corpus(Workspace.require()), name)
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(found), indent=2))
+        return
+    for earlier, own in zip([None, *found], found, strict=False):
+        when = f"first scored on {own.date}" if own.date else "not yet scored"
+        print(f"Wording {own.wording}, {when}{' (the present one)' if own.present else ''}\n")
+        lines = own.text.splitlines()
+        if earlier:
+            lines = list(difflib.unified_diff(earlier.text.splitlines(), lines, n=0, lineterm=""))
+            lines = [line for line in lines[2:] if not line.startswith("@@")]
+        print(plain("".join(f"    {line}".rstrip() + "\n" for line in lines)))
+        rows = [
+            [
+                score.entry,
+                f"{score.protocol}, {score.track}, {score.split}",
+                "awaiting grading" if score.accuracy is None else f"{score.accuracy:.1%}",
+                ", ".join(f"{count} {outcome}" for outcome, count in score.outcomes.items()),
+                score.prompts_version,
+                score.date,
+                "graded before the last erratum" if score.before_erratum else "",
+            ]
+            for score in own.scores
+        ]
+        if rows:
+            print_table("", ("entry", "on", "accuracy", "attempts", "prompts", "date", ""), rows)

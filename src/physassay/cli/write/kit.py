@@ -1,0 +1,255 @@
+"""The author's kit: new, check and show."""
+
+import json
+import sys
+from base64 import b64decode
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from physassay.cli import options
+from physassay.cli.options import FamilyName, Json, Overrides
+from physassay.errors import AssayError, PrivateError, shown
+from physassay.storage.files import write_bytes
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.gold.keys import GoldFiles
+    from physassay.gold.trial import Trial
+    from physassay.records import Variant
+
+Terse = Annotated[bool, typer.Option("--terse", help="Use the wording of terse.md.")]
+VariantName = Annotated[
+    str | None, typer.Option("--variant", metavar="NAME", help="Such as public-0, the default.")
+]
+_EVIDENCE = {
+    "none": "not yet. See `physassay attest`",
+    "outdated": "only before the statement was edited. Run `physassay attest` again",
+    "recorded": "yes",
+    "confirmed": "yes, and the answers match the gold",
+    "contradicted": "the recorded answers no longer match the gold. Find out which is wrong",
+}
+
+
+def new(
+    name: FamilyName,
+    like: Annotated[
+        str, typer.Option(help="An example, such as starter or monte-carlo, or any family.")
+    ] = "starter",
+    private: Annotated[
+        bool, typer.Option("--private", help="Put it in private/problems/.")
+    ] = False,
+) -> None:
+    """Make a family that certifies at once, for you to change into your own."""
+    from physassay.corpus.scaffold import scaffold
+
+    folder = scaffold(Workspace.require(), name, like, private)
+    print(f"Made {shown(folder)}/. Edit its files, and run: physassay check {name}")
+
+
+def gold_files(name: str, overrides: list[str] | None) -> "GoldFiles":
+    from physassay import config
+    from physassay.corpus.family import Corpus
+    from physassay.gold.keys import GoldFiles
+
+    workspace = Workspace.find()
+    settings = config.load(workspace.config, options.overrides(overrides))
+    return GoldFiles(Corpus(workspace)[name], settings)
+
+
+def variant_named(files: "GoldFiles", name: str | None) -> "Variant":
+    from physassay.corpus.variants import draw
+
+    first = next(iter(files.seeds))
+    split, _, index = (name or "0").rpartition("-")
+    split = split or first
+    if split in files.seeds and index.isdecimal() and int(index) < 1000:
+        for variant in draw(files.family, split, files.seeds[split], int(index) + 1)[int(index) :]:
+            return variant
+    raise AssayError(f"--variant {name}: {files.family.id} has no such variant. Try {first}-0.")
+
+
+def check(
+    name: FamilyName,
+    sweep: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=1000, help="Try N random variants instead."),
+    ] = None,
+    seed: Annotated[str, typer.Option(help="Another seed gives another sweep.")] = "sweep",
+    overrides: Overrides = None,
+    as_json: Json = False,
+) -> None:
+    """Certify one family without the workflow, and explain each failure. No gold is accepted."""
+    from physassay.corpus.variants import draw
+    from physassay.gold import attestation, stages
+    from physassay.gold.checks import cautions
+    from physassay.gold.trial import Trial
+    from physassay.grading import Grader
+
+    files = gold_files(name, overrides)
+    split = next(iter(files.seeds))
+    chosen = draw(files.family, split, seed, sweep) if sweep else stages.draw(files)
+    blind = [] if sweep else [record.variant for record in attestation.binding(files.family)]
+    drawn = {variant.point for variant in chosen}
+    trial = Trial(
+        files, chosen + list({v.point: v for v in blind if v.point not in drawn}.values())
+    )
+    with Grader() as grader:
+        # A sweep also times each point.
+        trial.certify(grader, again=bool(sweep), with_blind=not sweep)
+        if sweep:
+            trial.probe(grader)
+    summary = _summary(trial)
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        _print_trial(summary)
+    cautions.warn_of(files.family, summary["cautions"])
+    exit_if_failed(trial.failures)
+
+
+def exit_if_failed(failures: list[AssayError]) -> None:
+    for failure in {str(failure): failure for failure in failures}.values():
+        # A person at a terminal may see private values. A log may not.
+        reveal = isinstance(failure, PrivateError) and sys.stderr.isatty()
+        print(f"error: {getattr(failure, 'detail', '') if reveal else failure}", file=sys.stderr)
+    if failures:
+        raise SystemExit(1)
+
+
+def _model_solved(trial: "Trial") -> str:
+    from physassay.gold import attestation
+    from physassay.gold.checks import blind
+
+    records = [
+        record
+        for record in attestation.recorded(trial.family)
+        if not (record.set_aside or record.terse)
+    ]
+    if any(blind.CONTRADICTS in str(failure) for failure in trial.failures):
+        return "contradicted"
+    if not attestation.standing(trial.family):
+        return "outdated" if records else "none"
+    graded = trial.certificate.blind.values() if trial.certificate else ()
+    return "confirmed" if blind.CONFIRMED in graded else "recorded"
+
+
+def _summary(trial: "Trial") -> dict[str, Any]:
+    from physassay.corpus import signoffs
+    from physassay.gold.checks.agreement import fewest
+
+    rows = [
+        {
+            "variant": variant.name,
+            "parameters": None if variant.private else variant.parameters,
+            "certified": variant.point in trial.certified,
+            "digits": trial.digits(variant),
+            "seconds": {role: round(time, 2) for role, time in trial.seconds(variant).items()},
+            "warnings": trial.warnings[variant.point],
+        }
+        for variant in {variant.point: variant for variant in trial.variants}.values()
+    ]
+    found = [digits for digits in map(trial.digits, trial.variants) if digits is not None]
+    solutions = [s for solved in trial.inputs.solved.values() for s in solved.values()]
+    certificate = trial.certificate
+    return {
+        "family": trial.family.id,
+        "certified": not trial.failures,
+        "verified": trial.family.verified,
+        "digits": fewest(found) if found else None,
+        "anchors": len(certificate.anchors) if certificate else 0,
+        "seconds": round(sum(solution.seconds or 0 for solution in solutions), 2),
+        "variants": rows,
+        "failures": list(dict.fromkeys(map(str, trial.failures))),
+        "model_solved": _model_solved(trial),
+        "basis": trial.family.basis,
+        "referees": [referee.name for referee in trial.family.referees],
+        "signoffs": signoffs.described(trial.family),
+        "uncovered": certificate.uncovered if certificate else [],
+        "cautions": certificate.cautions if certificate else [],
+    }
+
+
+def _print_trial(summary: dict[str, Any]) -> None:
+    from physassay.corpus.parameters import describe
+    from physassay.terminal import plain, print_table
+
+    rows = summary["variants"]
+    print_table(
+        summary["family"],
+        ("variant", "status", "digits", "CPU seconds", "parameters"),
+        (
+            [
+                row["variant"],
+                "; ".join(row["warnings"]) or ("ok" if row["certified"] else "failed"),
+                "" if row["digits"] is None else row["digits"],
+                ", ".join(f"{role} {seconds:g}" for role, seconds in row["seconds"].items())
+                or "stored",
+                "private" if row["parameters"] is None else describe(row["parameters"]),
+            ]
+            for row in rows
+        ),
+    )
+    name = summary["family"]
+    if summary["certified"] and not summary["verified"]:
+        print(
+            f"{name} can be asked, but is unverified: no solver checks its answer. Add check.py, "
+            f"or run `physassay referee {name} --model ENTRY`."
+        )
+        return
+    print(
+        f"{name} is {'' if summary['certified'] else 'not '}certified: "
+        f"{sum(row['certified'] for row in rows)} of {len(rows)} variants pass, "
+        f"{summary['anchors']} anchor values are reproduced, {summary['seconds']:.1f} CPU seconds."
+    )
+    if summary["certified"]:
+        print(f"Basis: {summary['basis']}. Confirmed digits: {summary['digits']}.")
+    print(f"Model-solved from the statement alone: {_EVIDENCE[summary['model_solved']]}.")
+    for label, key in (("Referees", "referees"), ("Signed off", "signoffs")):
+        if summary[key]:
+            print(plain(f"{label}: {', '.join(summary[key])}."))
+    if summary["certified"] and summary["uncovered"]:
+        print("\n- ".join(["What no check covers:", *summary["uncovered"]]))
+
+
+def show(
+    name: FamilyName,
+    variant: VariantName = None,
+    part: Annotated[
+        str | None, typer.Option(help="Show one part alone, such as challenge.")
+    ] = None,
+    overrides: Overrides = None,
+    terse: Terse = False,
+) -> None:
+    """Print a variant as a model sees it: the setup, each question and its answer template."""
+    from physassay.corpus import attachments, statement
+    from physassay.gold.checks import cautions
+    from physassay.gold.trial import Trial
+    from physassay.storage.yamlfile import suggest
+
+    files = gold_files(name, overrides)
+    family, chosen = files.family, variant_named(files, variant)
+    rendered = statement.Template(family).worded(chosen, terse)
+    if part and part not in rendered.parts:
+        raise AssayError(f"--part {part}: no such part. {suggest(part, rendered.parts)}")
+    blocks = [rendered.setup]
+    for file in attachments.declared(family):
+        binary = file.media != attachments.TEXT
+        text = shown(file.path) if binary else f"{file.path.name}:\n\n{file.text()}"
+        blocks.append(f"Attached file {text.strip()}")
+    if "figures" in files.roles:
+        trial = Trial(files, [chosen])
+        trial.run("reference")
+        trial.run("figures")
+        if trial.failures:
+            raise trial.failures[0]
+        # Not beside the run's statements, which may be of another version of the family.
+        folder = family.workspace.results / "shown" / family.id / chosen.name
+        for file_name, data in trial.inputs.figures(chosen).items():
+            write_bytes(folder / file_name, b64decode(data))
+            blocks.append(f"Attached file {shown(folder / file_name)}")
+    for label, asked in rendered.parts.items():
+        if part in (None, label):
+            blocks += [f"## {label}", f"Question: {asked.question}", asked.template]
+    print("\n\n".join(blocks))
+    cautions.warn_of(family, cautions.of(family, [chosen]))

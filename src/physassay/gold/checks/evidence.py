@@ -1,0 +1,231 @@
+"""The evidence for one variant: its gold is right, and its challenge is fair."""
+
+import dataclasses
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from physassay.corpus import layout, parts
+from physassay.corpus.family import Family
+from physassay.corpus.schema import SOLVERS, Part
+from physassay.errors import AssayError, shown
+from physassay.gold.checks import agreement
+from physassay.gold.checks.confirmation import Confirmation, Sourced
+from physassay.gold.checks.criterion import Criterion, confirmed
+from physassay.gold.checks.error_bars import Measured
+from physassay.gold.checks.guesses import guesses
+from physassay.gold.checks.rounding import as_asked
+from physassay.gold.solvers.programs import Solved, variant_point
+from physassay.grading import Grader, Question, Verdict
+from physassay.grading.verdict import RAISED
+from physassay.records import CertifiedVariant, Digits, Evidence, Solution, Variant, point_id
+from physassay.values.render import brief
+from physassay.values.tree import Tree, heads
+
+UNSHIFTED = "unshifted"
+
+
+@dataclass
+class Certifier:
+    family: Family
+    solved: Solved
+    criterion: Criterion
+
+    @property
+    def grader(self) -> Grader:
+        return self.criterion.grader
+
+    def value(self, role: str, point: str, quantity: str) -> Tree:
+        values = self.solved[role][point].values
+        if quantity not in values:
+            returned = ", ".join(values) or "nothing"
+            raise AssayError(
+                f"{shown(self.family.program(role))}: returns no `{quantity}`, which "
+                f"{self.family.place('parts')} asks for. It returns {returned}."
+            )
+        return values[quantity]
+
+    def _source(self, role: str, variant: Variant, quantity: str) -> Sourced:
+        self.value(role, variant.point, quantity)
+        file = self.family.program(role).name
+        measured = Measured.of(self.solved[role][variant.point], quantity)
+        return Sourced(role if file == layout.PROBLEM else file, measured)
+
+    def question(self, variant: Variant, name: str, quantity: str | None = None) -> Question:
+        part = self.family.problem.parts[name]
+        gold = self.value("reference", variant.point, quantity or part.quantity)
+        others = [self.value("reference", variant.point, other) for other in part.alternatives]
+        needed = {other: self.value("reference", variant.point, other) for other in part.needs}
+        return parts.question(self.family, variant, name, gold, others, needed=needed)
+
+    def _derived(self, role: str, variant: Variant) -> Solution:
+        return self.solved.get(role, {}).get(variant.point, Solution())
+
+    def _held(self, variant: Variant) -> Confirmation:
+        return Confirmation(self.family, self.solved, self.criterion, variant)
+
+    def fail(self, variant: Variant, summary: str, detail: str, remedy: str) -> AssayError:
+        return self._held(variant).fail(summary, detail, remedy)
+
+    def require_agreement(self, variant: Variant) -> None:
+        remark = (
+            "Stored values that a faulty library gave are replaced by `--forcerun reference check`."
+        )
+        for name, part in self.family.problem.parts.items():
+            for quantity in (part.quantity, *part.alternatives, *part.needs):
+                question = self.question(variant, name, quantity)
+                if quantity in part.needs:
+                    question = dataclasses.replace(question, kind="number", comparison="")
+                gold, second = (self._source(role, variant, quantity) for role in SOLVERS)
+                self._held(variant).require_agreement(quantity, question, gold, second, remark)
+
+    def _traps(self, variant: Variant, part: Part) -> dict[str, Tree]:
+        family, traps = self.family, {}
+        if family.has_source_point:
+            traps[UNSHIFTED] = self.value("reference", point_id(family.source_point), part.quantity)
+        for trap, values in self._derived("traps", variant).traps.items():
+            if part.quantity in values:
+                traps[trap] = values[part.quantity]
+            elif part.level == "challenge":
+                program = shown(family.program("traps"))
+                raise AssayError(f"{program}: {trap}() returns no `{part.quantity}`. Add it.")
+        return traps
+
+    def referees(self, variant: Variant, name: str) -> list[Sourced]:
+        gold = self._source("reference", variant, self.family.problem.parts[name].quantity)
+        return self._held(variant).referees(name, self.question(variant, name), gold)
+
+    def evidence(self, variant: Variant, name: str) -> Evidence:
+        family, held = self.family, self._held(variant)
+        part, question = family.problem.parts[name], self.question(variant, name)
+        traps, challenge = self._traps(variant, part), part.level == "challenge"
+        gold, agreeing = (
+            self._source("reference", variant, part.quantity),
+            self.referees(variant, name),
+        )
+        held.require_sure(part.quantity, question, gold, gold=True)
+        second, digits, sure = None, None, None
+        if family.has("check"):
+            second = self._source("check", variant, part.quantity)
+            held.require_sure(part.quantity, question, second, gold=False)
+            digits = self._digits(variant, name, question, second.measured.value)
+        elif family.referees:
+            second = held.by_referee(name, question, gold, agreeing)
+            digits = agreement.digits(self.grader, question, second.measured.value)
+        rounded = self._round_trip(variant, name, question)
+        guessed, lucky, passed = {}, [], {}
+        if challenge:
+            guessed = guesses(part, question.gold)
+            if family.problem.agreement.sigmas:
+                # Within a few per cent of most numbers there is some common value.
+                lucky = [k for k, value in guessed.items() if self.grader.compare(value, question)]
+                guessed = {k: value for k, value in guessed.items() if k not in lucky}
+            for kind, wrong in (("trap", traps), ("guess", guessed)):
+                for label, value in wrong.items():
+                    self._require_miss(variant, question, kind, label, value)
+            for label, values in self._derived("witnesses", variant).witnesses.items():
+                answer = values.get(part.quantity)
+                passed[label] = self._require_pass(variant, question, label, answer)
+        errors = {"reference": gold.measured.error, "check": second and second.measured.error}
+        if second and digits is not None:
+            held.require_sharp(part.quantity, question, gold, second, traps if challenge else {})
+            sure = confirmed(question, gold.measured, second.measured, digits)
+        return Evidence(
+            level=part.level,
+            gold=question.gold,
+            check=second.measured.value if second else None,
+            digits=digits,
+            confirmed=sure,
+            basis=family.basis,
+            referees={source.name: source.measured.value for source in agreeing},
+            errors={role: error for role, error in errors.items() if error},
+            alternatives=question.alternatives,
+            rounded=rounded,
+            traps=traps,
+            needed={quantity: question.parameters[quantity] for quantity in part.needs},
+            failed_traps=list(traps) if challenge else [],
+            failed_guesses=list(guessed),
+            lucky_guesses=lucky,
+            passed_witnesses=passed,
+            accepted=question.gold,
+            corrections=[],
+        )
+
+    def require_luck_is_rare(self, variants: list[CertifiedVariant]) -> None:
+        """One guess that passes most variants is no coincidence."""
+        for name in self.family.problem.parts:
+            counts = Counter(guess for v in variants for guess in v.parts[name].lucky_guesses)
+            for guess, count in counts.most_common(1):
+                if count > max(1, len(variants) / 2):
+                    raise self.fail(
+                        next(v for v in variants if guess in v.parts[name].lucky_guesses),
+                        f"one guess passes the challenge of {count} variants, as it does",
+                        f"it is `{guess}`",
+                        "Change the ranges, or ask for another quantity.",
+                    )
+
+    def _digits(self, variant: Variant, name: str, question: Question, second: Tree) -> Digits:
+        """Where a comparison rests on further values, their agreement is the part's."""
+        found = []
+        for quantity in self.family.problem.parts[name].needs:
+            plain = Question("number", question.parameters[quantity], question.rtol, question.atol)
+            checked = self.value("check", variant.point, quantity)
+            found.append(agreement.digits(self.grader, plain, checked))
+        return agreement.fewest(found) if found else agreement.digits(self.grader, question, second)
+
+    def _require_pass(
+        self, variant: Variant, question: Question, label: str, value: Tree | None
+    ) -> str:
+        verdict = self.grader.compare(value, question) if value else None
+        if not verdict:
+            raise self.fail(
+                variant,
+                f"the witness `{label}` fails the challenge",
+                "it returns no answer to it" if verdict is None else verdict.reason,
+                "Exclude such points by a constraint, or loosen the comparison.",
+            )
+        return verdict.reason
+
+    def _require_no_exception(
+        self, variant: Variant, question: Question, verdict: Verdict, what: str
+    ) -> None:
+        if question.comparison and verdict.reason.startswith(RAISED):
+            raise variant_point(variant).fail(
+                shown(Path(question.comparison)),
+                f"compare() raises an exception for {what}",
+                verdict.reason.removeprefix(RAISED).strip()[1:-1],
+                "It must return a verdict for any answer, also a wrong one of another shape.",
+            )
+
+    def _round_trip(self, variant: Variant, name: str, question: Question) -> Tree:
+        part = self.family.problem.parts[name]
+        if not any(part.tightest()) and "Float" in heads(question.gold):
+            raise AssayError(
+                f"{self.family.place('parts', name)}: the gold is a float, but the part has "
+                "no tolerance. Set rtol, or return an exact value."
+            )
+        rounded = as_asked(question.gold, *question.tolerances())
+        verdict = self.grader.grade(parts.filled(part, rounded), question, trusted=True)
+        self._require_no_exception(variant, question, verdict, "the gold")
+        if not verdict:
+            raise self.fail(
+                variant,
+                f"the gold of `{name}` fails its own grader when rounded as asked",
+                verdict.reason,
+                "Check the part's kind, symbols and tolerance in problem.yaml.",
+            )
+        return rounded
+
+    def _require_miss(
+        self, variant: Variant, question: Question, kind: str, label: str, value: Tree
+    ) -> None:
+        verdict = self.grader.compare(value, question)
+        self._require_no_exception(variant, question, verdict, f"the {kind} `{label}`")
+        if verdict.verdict != "wrong":
+            name = f"withdraw {self.family.id} --variant {variant.name}"
+            raise self.fail(
+                variant,
+                f"a {kind} {'passes' if verdict else 'is left undecided by'} the challenge",
+                f"`{label}` gives {brief(value)} and the gold is {brief(question.gold)}",
+                f"Exclude such points by a constraint, or run `physassay {name}`.",
+            )

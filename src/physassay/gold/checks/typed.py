@@ -1,0 +1,127 @@
+"""The evidence for a fixed problem: its typed answer can be graded, and any check agrees."""
+
+import dataclasses
+from fractions import Fraction
+from typing import Any
+
+from msgspec.structs import replace
+
+from physassay.corpus.family import Family
+from physassay.corpus.parts import certified, domains
+from physassay.errors import AssayError, shown
+from physassay.gold.checks import agreement, anchors
+from physassay.gold.checks.confirmation import Confirmation, Sourced
+from physassay.gold.checks.criterion import Criterion, confirmed
+from physassay.gold.checks.error_bars import Measured
+from physassay.gold.solvers.programs import Solved, variant_point
+from physassay.grading import Grader, Question, SandboxUnavailable, golds
+from physassay.records import Evidence, Variant
+from physassay.values.tree import NO_GOLD, Tree, heads
+
+
+def unconfirmed(family: Family, variant: Variant, name: str, grader: Grader) -> Evidence:
+    """Raises unless the part's typed answer can be graded."""
+    gold, domains, unit = _gold(family, name, grader)
+    found = Evidence(
+        level=family.problem.parts[name].level,
+        gold=gold,
+        digits=None,
+        basis=family.basis,
+        alternatives=[],
+        traps={},
+        domains=domains,
+        unit=unit,
+        accepted=gold,
+        corrections=[],
+    )
+    if gold != NO_GOLD:
+        certified(family, variant, name, found)  # checks the tolerances
+    return found
+
+
+def evidence(
+    family: Family, variant: Variant, solved: Solved, criterion: Criterion
+) -> dict[str, Evidence]:
+    parts, held = {}, Confirmation(family, solved, criterion, variant)
+    for name in family.problem.parts:
+        found = parts[name] = unconfirmed(family, variant, name, criterion.grader)
+        if not family.verified:
+            continue
+        if found.gold == NO_GOLD:
+            raise AssayError(f"{family.place('parts', name)}: has no answer to confirm. Add one.")
+        question = certified(family, variant, name, found)
+        typed = Sourced("the typed answer", Measured(found.gold))
+        agreeing = held.referees(name, question, typed)
+        second = _checked(held, name) if family.has("check") else held.any_referee(name, agreeing)
+        _require_support(held, name, question, typed, second)
+        digits = agreement.digits(criterion.grader, question, second.measured.value)
+        parts[name] = replace(
+            found,
+            check=second.measured.value,
+            digits=digits,
+            confirmed=confirmed(question, typed.measured, second.measured, digits),
+            referees={source.name: source.measured.value for source in agreeing},
+            errors={"check": second.measured.error} if second.measured.error else None,
+        )
+    return parts
+
+
+def _checked(held: Confirmation, name: str) -> Sourced:
+    program, quantity = held.family.program("check"), held.family.problem.parts[name].quantity
+    if quantity not in (solution := held.solved["check"][held.variant.point]).values:
+        raise AssayError(
+            f"{shown(program)}: returns no `{quantity}`. A check must confirm every part."
+        )
+    return Sourced(program.name, Measured.of(solution, quantity))
+
+
+def _require_support(
+    held: Confirmation, name: str, question: Question, typed: Sourced, second: Sourced
+) -> None:
+    """A typed answer has only so many digits, so it cannot be held to the solvers' margin."""
+    if not held.criterion.compatible(question, typed.measured, second.measured):
+        raise variant_point(held.variant).fail(
+            shown(held.family.program("check")),
+            f"it disagrees with the typed answer of `{name}`",
+            f"it gives {second.measured} and the answer is {typed.measured}",
+            "Fix the solver, or correct the answer and run `physassay erratum`.",
+        )
+    lenient = dataclasses.replace(held.criterion, margin=Fraction(1))
+    dataclasses.replace(held, criterion=lenient).require_sure(name, question, second, gold=False)
+    held.require_sharp(name, question, typed, second, {})
+
+
+def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, dict[str, Any]], str]:
+    """The typed answer, the domains of its symbols, and any unit that only it names."""
+    part, place = family.problem.parts[name], family.place("parts", name, "answer")
+    if part.answer is None:
+        return NO_GOLD, {}, ""
+    found, unit = {}, ""
+    try:
+        if part.kind == "function" or "def answer" in str(part.answer):
+            # It may come from another benchmark, so it runs in the sandbox.
+            question = grader.question(part.answer, part.kind, tests=part.tests)
+            gold, found = question.gold, question.domains | domains(part)
+        elif part.kind in ("formula", "choice") or (
+            part.kind == "number" and _is_text(part.answer)
+        ):
+            gold = golds.read(part.answer, part.kind, list(part.symbols))
+            gold, unit = golds.in_one_unit(gold, part.kind, part.unit, tuple(part.conventions))
+        else:
+            symbols = None if part.kind == "number" else list(part.symbols)
+            gold = anchors.read_typed(part.answer, ["Float", "0"], symbols)
+    except SandboxUnavailable as error:
+        raise AssayError(f"{place}: this answer is code. {error}") from None
+    except (ValueError, TypeError, SyntaxError, AttributeError) as error:
+        cause = "" if family.private else f" ({error})"
+        raise AssayError(
+            f"{place}: cannot be read as an answer of kind {part.kind}{cause}. Correct it."
+        ) from None
+    if "Float" in heads(gold) and not any(part.tightest()) and not family.problem.imported:
+        raise AssayError(f"{place}: a decimal answer needs a tolerance. Set rtol or atol.")
+    return gold, found, "" if part.unit else unit
+
+
+def _is_text(answer: object) -> bool:
+    """Whether a number is typed with digits, so that it may have a unit."""
+    return isinstance(answer, str) and any(map(str.isdigit, answer))

@@ -1,0 +1,112 @@
+"""Finds what a program has already given at each point, so that nothing is computed twice."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from physassay.corpus.schema import DERIVED, REFEREES
+from physassay.gold.keys import GoldFiles, earlier
+from physassay.gold.solvers import data, solutions
+from physassay.gold.solvers.solutions import Origin, Solutions
+from physassay.records import Solution
+from physassay.storage.files import is_writable
+from physassay.storage.sealed import write_sealed
+
+
+def _folder(files: GoldFiles, role: str) -> Path:
+    return files.family.workspace.scratch / "solved" / files.family.id / role
+
+
+def _loose_files(files: GoldFiles, role: str) -> list[Path]:
+    return sorted(_folder(files, role).glob(f"{files.meaning(role)}.*.json"))
+
+
+def keep(files: GoldFiles, role: str, meaning: str, point: str, solution: Solution) -> None:
+    if is_writable(folder := _folder(files, role)):
+        record = Solutions(files.family.id, files.code_key(role), {point: solution}, meaning)
+        write_sealed(folder / f"{meaning}.{point}.json", role, record)
+
+
+def forget(files: GoldFiles, role: str, points: Iterable[str]) -> None:
+    """Remove the single points that private/gold/ now holds."""
+    folder, meaning = _folder(files, role), files.meaning(role)
+    for point in points:
+        (folder / f"{meaning}.{point}.json").unlink(missing_ok=True)
+
+
+def _current(files: GoldFiles, points: dict[str, Solution]) -> dict[str, Solution]:
+    """Those whose data is as it was."""
+    inputs = solutions.data_of(points).keys()
+    return {
+        name: found
+        for name, found in points.items()
+        if not data.changed(files.family, {k: v for k, v in found.read.items() if k in inputs})
+    }
+
+
+def loose(files: GoldFiles, role: str) -> dict[str, Solution]:
+    return _current(files, solutions.loose(_loose_files(files, role), role))
+
+
+def _same_code(files: GoldFiles, role: str) -> dict[Path, Solutions]:
+    """The file that the workflow uses now comes last."""
+    key, meaning = files.code_key(role), files.meaning(role)
+    paths = sorted(files.stored(role), key=files.path(role).__eq__)
+    records = {path: solutions.read(path, role) for path in paths}
+    return {p: r for p, r in records.items() if r.code_key == key or r.meaning == meaning}
+
+
+def gathered(files: GoldFiles, role: str) -> dict[str, Solution]:
+    found: dict[str, Solution] = {}
+    for record in _same_code(files, role).values():
+        found |= _current(files, record.points)
+    return found
+
+
+def known(files: GoldFiles, role: str) -> dict[str, Solution]:
+    return loose(files, role) | gathered(files, role)
+
+
+def leftovers(files: GoldFiles, role: str) -> set[str]:
+    """The files that other versions of a program wrote, and that this one has not."""
+    single = solutions.records(sorted(_folder(files, role).glob("*.json")), role)
+    own, others, meaning = set[str](), set[str](), files.meaning(role)
+    for record in (*single, *(solutions.read(path, role) for path in files.stored(role))):
+        written = own if record.meaning == meaning else others
+        written.update(name for solution in record.points.values() for name in solution.wrote)
+    return others - own
+
+
+def _presumed(files: GoldFiles, role: str) -> dict[str, str]:
+    upstream = _presumed(files, earlier(role)) if role in DERIVED else {}
+    return upstream | data.presumed(files.family, role)
+
+
+def adopt(files: GoldFiles, role: str) -> None:
+    """Note the origin of the first release's results, so that later edits are seen rightly."""
+    key = files.code_key(role)
+    records = (solutions.read(path, role) for path in files.stored(role))
+    unnoted = any(record.code_key == key and not record.meaning for record in records)
+    if unnoted and role != REFEREES and is_writable(files.folder):
+        origin = Origin(files.meaning(role), _presumed(files, role))
+        write_sealed(solutions.origin_path(files.folder, role, key), "origin", origin)
+
+
+def same(before: dict[str, Solution], now: dict[str, Solution]) -> bool:
+    def results(solution: Solution) -> Solution:
+        return replace(solution, read={}, wrote=[])
+
+    return all(name in now and results(now[name]) == results(old) for name, old in before.items())
+
+
+def discard_consequences(files: GoldFiles, role: str) -> None:
+    """A forced solver has given new values under the old name, and its run may stop here."""
+    outdated = [files.path("certificate")]
+    later = [stage for stage in files.roles if role in files.needs(stage)]
+    for stage in later:
+        outdated += [*_loose_files(files, stage), *_same_code(files, stage)]
+    if "figures" in (role, *later):
+        outdated.append(files.family.workspace.work / "statements.jsonl")
+    for path in outdated:
+        path.unlink(missing_ok=True)

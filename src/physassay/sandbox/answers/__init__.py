@@ -1,0 +1,1 @@
+"""Runs the code of one answer confined, and brings back plain data."""
