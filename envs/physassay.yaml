@@ -5,10 +5,12 @@ dependencies:
   - python>=3.11
   - aiohttp
   - charset-normalizer>=3.4
+  - httpx
   - jinja2>=3.1.6
   - matplotlib-base>=3.10
   - mpmath>=1.3
   - markdown-it-py>=3
+  - markdownify>=1.2
   - msgspec>=0.19
   - numpy>=2.2
   - pandas>=2.2
@@ -25,5 +27,5 @@ dependencies:
   - pip
   - pip:
       - django-static-mathjax>=3.2.2,<4
-      - litellm>=1.114.2
+      - litellm>=1.114.2,<1.115
       - python-flint>=0.9
