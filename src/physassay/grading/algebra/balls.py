@@ -1,9 +1,11 @@
 """Small helpers for balls, and the ways in which an evaluation can fail."""
 
+import functools
+import operator
 from decimal import Decimal
 from typing import Any
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, acb_mat, arb, fmpq, fmpz
 
 from physassay.values.tree import Tree
 
@@ -56,3 +58,14 @@ def widened(value: acb, error: arb) -> acb:
     """Add an error bound, keeping a real value real."""
     spread = arb(0, error.abs_upper())
     return value + acb(spread, 0 if value.imag.is_zero() else spread)
+
+
+def identity(size: int) -> acb_mat:
+    return acb_mat([[int(i == j) for i in range(size)] for j in range(size)])
+
+
+def total(terms: list[Value]) -> Value:
+    matrix = next((term for term in terms if isinstance(term, acb_mat)), None)
+    if matrix is not None:
+        terms = [t if isinstance(t, acb_mat) else t * identity(matrix.nrows()) for t in terms]
+    return functools.reduce(operator.add, terms)

@@ -4,22 +4,18 @@ A guard is a subexpression whose sign picks a branch: the argument of |·|, of a
 or the two sides of a condition subtracted.
 """
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, ctx, fmpq, fmpq_poly
 
 from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, centre, literal
 from physassay.grading.algebra.ratios import NotRational, ratio
+from physassay.grading.algebra.scope import Scope
 from physassay.grading.algebra.steps import EQUALITIES, INEQUALITIES
 from physassay.values.tree import MINUS_ONE, ONE, Tree, walk
-
-if TYPE_CHECKING:
-    from physassay.grading.algebra.evaluator import Evaluator
 
 _AT_ZERO = ("Abs", "sign", "Heaviside", "log", "arg", "atan2", "acot", "floor", "ceiling")
 _AT_ONE = ("asin", "acos", "atanh", "acosh", "acoth", "asec", "acsc", "asech", "elliptic_k")
@@ -53,11 +49,11 @@ def equations(tree: Tree) -> Iterator[Tree]:
     return (_minus(node[1], node[2]) for node in walk(tree) if node[0] in EQUALITIES)
 
 
-def crossings(at: Evaluator, tree: Tree, name: str) -> list[fmpq]:
+def crossings(at: Scope, tree: Tree, name: str) -> list[fmpq]:
     return roots(at, list(guards(tree, poles=False)), name)
 
 
-def roots(at: Evaluator, candidates: list[Tree], name: str) -> list[fmpq]:
+def roots(at: Scope, candidates: list[Tree], name: str) -> list[fmpq]:
     """Real values of one symbol at which a guard vanishes or jumps, the others held fixed."""
     found: set[fmpq] = set()
     outer = at.variables
@@ -72,7 +68,7 @@ def roots(at: Evaluator, candidates: list[Tree], name: str) -> list[fmpq]:
     return sorted(found)
 
 
-def _rational_roots(at: Evaluator, guard: Tree, name: str) -> list[fmpq]:
+def _rational_roots(at: Scope, guard: Tree, name: str) -> list[fmpq]:
     def atom(tree: Tree) -> Any:
         if tree == ["Symbol", name]:
             return fmpq_poly([0, 1])
@@ -92,7 +88,7 @@ def _rational_roots(at: Evaluator, guard: Tree, name: str) -> list[fmpq]:
     return found
 
 
-def _bracketed_roots(at: Evaluator, guard: Tree, name: str, known: set[fmpq]) -> list[fmpq]:
+def _bracketed_roots(at: Scope, guard: Tree, name: str, known: set[fmpq]) -> list[fmpq]:
     fixed = at.variables
 
     def side(x: fmpq) -> int:

@@ -4,24 +4,20 @@ Finite sums are rigorous. Infinite sums and integrals carry an estimated error, 
 two independent resolutions, which is far larger than the true error whenever they converge.
 """
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
 from physassay.grading.algebra import generic
 from physassay.grading.algebra.balls import Undefined, Unresolved, Value, centre, magnitude, widened
 from physassay.grading.algebra.breakpoints import crossings
+from physassay.grading.algebra.scope import Scope
 from physassay.grading.algebra.steps import integer
 from physassay.values.tree import Tree
-
-if TYPE_CHECKING:
-    from physassay.grading.algebra.evaluator import Evaluator
 
 Term = Callable[[Any], Any]
 BINDERS = ("Sum", "Product", "Integral")
@@ -32,7 +28,7 @@ _TARGET = 2.0**-110
 _PLUS, _MINUS = ["Const", "oo"], ["Const", "-oo"]
 
 
-def _bound(at: Evaluator, names: list[str], values: list[Any], body: Tree) -> Any:
+def _bound(at: Scope, names: list[str], values: list[Any], body: Tree) -> Any:
     outer = at.variables
     at.variables = outer | dict(zip(names, values, strict=True))
     try:
@@ -41,13 +37,13 @@ def _bound(at: Evaluator, names: list[str], values: list[Any], body: Tree) -> An
         at.variables = outer
 
 
-def _outermost(head: str, at: Evaluator, body: Tree, limits: tuple[Tree, ...]) -> Term:
+def _outermost(head: str, at: Scope, body: Tree, limits: tuple[Tree, ...]) -> Term:
     inner = [head, body, *limits[:-1]] if len(limits) > 1 else body
     return lambda x: _bound(at, [limits[-1][1][1]], [acb(x)], inner)
 
 
 @contextlib.contextmanager
-def _numerically(at: Evaluator) -> Iterator[None]:
+def _numerically(at: Scope) -> Iterator[None]:
     """The tails of a convergent sum or integrand are small by nature and hide nothing."""
     spread, at.numerical = at.spread, True
     try:
@@ -57,7 +53,7 @@ def _numerically(at: Evaluator) -> Iterator[None]:
         at.spread = spread
 
 
-def _finite_range(at: Evaluator, lower: Tree, upper: Tree) -> tuple[range, bool]:
+def _finite_range(at: Scope, lower: Tree, upper: Tree) -> tuple[range, bool]:
     """The indices, and whether the limits were reversed (Karr's convention, as in SymPy)."""
     try:
         first, last = integer(at, at(lower)), integer(at, at(upper))
@@ -69,7 +65,7 @@ def _finite_range(at: Evaluator, lower: Tree, upper: Tree) -> tuple[range, bool]
     return (range(first, last + 1), False) if last >= first - 1 else (range(last + 1, first), True)
 
 
-def _sum(at: Evaluator, body: Tree, *limits: Tree) -> Value:
+def _sum(at: Scope, body: Tree, *limits: Tree) -> Value:
     term, (_, _, lower, upper) = _outermost("Sum", at, body, limits), limits[-1]
     if lower != _MINUS and upper != _PLUS:
         indices, reverse = _finite_range(at, lower, upper)
@@ -82,7 +78,7 @@ def _sum(at: Evaluator, body: Tree, *limits: Tree) -> Value:
         return _series(lambda n: term(first + step * n))
 
 
-def _product(at: Evaluator, body: Tree, *limits: Tree) -> Value:
+def _product(at: Scope, body: Tree, *limits: Tree) -> Value:
     factor, (_, _, lower, upper) = _outermost("Product", at, body, limits), limits[-1]
     if upper == _PLUS:
         with _numerically(at):
@@ -147,7 +143,7 @@ def _shanks(terms: list[acb], partial: list[acb], start: int, order: int) -> acb
     return now[0]
 
 
-def _integral(at: Evaluator, body: Tree, *limits: Tree) -> Value:
+def _integral(at: Scope, body: Tree, *limits: Tree) -> Value:
     if len(limits[-1]) != 4:
         return generic.unknown(at, f"Integral {body} {limits}", [])
     integrand, (_, variable, lower, upper) = _outermost("Integral", at, body, limits), limits[-1]

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import acb, acb_mat, arb, ctx, fmpq
 
-from physassay.grading.algebra import generic, ratios
+from physassay.grading.algebra import balls, ratios
 from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, literal, log2
 from physassay.grading.algebra.calculus import BINDERS
 from physassay.grading.algebra.evaluator import Evaluator, Point, simple_fraction
@@ -281,9 +281,7 @@ class _Comparison:
 
 def _unit_like(matrix: acb_mat) -> acb_mat:
     rows, columns = matrix.nrows(), matrix.ncols()
-    return (
-        generic.identity(rows) if rows == columns else acb_mat(rows, columns, [1] * rows * columns)
-    )
+    return balls.identity(rows) if rows == columns else acb_mat(rows, columns, [1] * rows * columns)
 
 
 def _show(value: Any) -> str:

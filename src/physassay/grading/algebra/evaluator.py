@@ -16,6 +16,7 @@ from physassay.grading.algebra.balls import (
     magnitude,
 )
 from physassay.grading.algebra.functions import CONSTANTS, ELEMENTARY, SPECIAL
+from physassay.grading.algebra.scope import Scope
 from physassay.values.tree import Tree
 
 Point = dict[str, tuple[fmpq, fmpq]]
@@ -33,21 +34,12 @@ def simple_fraction(leaf: Tree) -> fmpq | None:
     return fmpq(near.numerator, near.denominator) if abs(near / value - 1) < 5e-16 else None
 
 
-class Evaluator:
-    """Evaluates at FLINT's current precision.
-
-    `spread` grows to the number of bits by which a term was seen to lie below its neighbours:
-    agreement to fewer bits than that could be hiding the term.
-    """
+class Evaluator(Scope):
+    """Evaluates at FLINT's current precision."""
 
     def __init__(self, point: Point, seed: str, slack: fmpq | None = None) -> None:
-        self.variables = {name: acb(*value) for name, value in point.items()}
-        self.seed = seed  # picks the stand-ins for undefined functions and operators
+        super().__init__({name: acb(*value) for name, value in point.items()}, seed)
         self.slack = slack  # the most, relatively, by which a float may have been rounded
-        self.spread = 0
-        self.terms = 0
-        self.numerical = False  # a quadrature or an extrapolation limits the accuracy
-        self.guessed = False  # an unknown function was given a stand-in
         self._leaves: dict[tuple[str, int], Value] = {}
 
     def __call__(self, tree: Tree) -> Any:
@@ -73,28 +65,6 @@ class Evaluator:
         if head in ("Str", "Object", "Dict"):
             raise Unsupported(head)
         return self._function(head, [self(argument) for argument in tree[1:]])
-
-    def add(self, terms: list[Value]) -> Value:
-        sizes = [size for size in map(magnitude, terms) if size is not None]
-        if sizes:
-            self.spread = max(self.spread, max(sizes) - min(sizes))
-        return generic.total(terms)
-
-    def vanishes(self, ball: arb) -> bool:
-        """Whether a ball is zero but for rounding, as sin²x + cos²x − 1 is."""
-        if ball.is_zero():
-            return True
-        narrow = ball.rad() < arb(2) ** -(ctx.prec // 2) and self.spread < ctx.prec // 2
-        return bool(narrow and ball.contains(0))
-
-    def tidy(self, z: Any) -> Any:
-        """Put a number on the axis that it lies on, so that it has one side of a branch cut."""
-        if isinstance(z, acb) and not z.imag.is_zero() and not z.contains(0):
-            if self.vanishes(z.imag / abs(z)):
-                return acb(z.real)
-            if self.vanishes(z.real / abs(z)):
-                return acb(0, z.imag)
-        return z
 
     def _leaf(self, leaf: Tree) -> Value:
         if leaf[0] == "Const":

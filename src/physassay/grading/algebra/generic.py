@@ -4,22 +4,16 @@ An identity that holds for every function or operator holds for a random one, an
 almost surely fails for it. Operators are 6×6 matrices, which obey no identity below degree 12.
 """
 
-from __future__ import annotations
-
-import functools
-import operator
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, acb_mat
 
-from physassay.grading.algebra.balls import Unresolved, Unsupported, Value
+from physassay.grading.algebra.balls import Unresolved, Unsupported, Value, identity, total
+from physassay.grading.algebra.scope import Scope
 from physassay.grading.algebra.steps import integer
 from physassay.values.tree import Tree
-
-if TYPE_CHECKING:
-    from physassay.grading.algebra.evaluator import Evaluator
 
 SIZE = 6
 _WAVES = 4
@@ -28,17 +22,6 @@ _WAVES = 4
 def flattened(values: Sequence[Any]) -> Iterator[Any]:
     for value in values:
         yield from flattened(value) if isinstance(value, list) else [value]
-
-
-def identity(size: int) -> acb_mat:
-    return acb_mat([[int(i == j) for i in range(size)] for j in range(size)])
-
-
-def total(terms: list[Value]) -> Value:
-    matrix = next((term for term in terms if isinstance(term, acb_mat)), None)
-    if matrix is not None:
-        terms = [t if isinstance(t, acb_mat) else t * identity(matrix.nrows()) for t in terms]
-    return functools.reduce(operator.add, terms)
 
 
 def product(factors: list[Value]) -> Value:
@@ -59,7 +42,7 @@ def matrix_power(base: acb_mat, exponent: acb) -> acb_mat:
     return (base.inv() if count < 0 else base) ** abs(count)
 
 
-def matrix_function(at: Evaluator, name: str, arguments: list[Any]) -> Value:
+def matrix_function(at: Scope, name: str, arguments: list[Any]) -> Value:
     matrix = arguments[0]
     if name == "exp":
         return matrix.exp()
@@ -72,7 +55,7 @@ def matrix_function(at: Evaluator, name: str, arguments: list[Any]) -> Value:
     return unknown(at, name, arguments)
 
 
-def unknown(at: Evaluator, name: str, arguments: list[Any]) -> Value:
+def unknown(at: Scope, name: str, arguments: list[Any]) -> Value:
     """Agreement under a stand-in still shows equality, but a difference shows nothing."""
     at.guessed = True
     if name == "DiracDelta" and len(arguments) == 1:
@@ -80,7 +63,7 @@ def unknown(at: Evaluator, name: str, arguments: list[Any]) -> Value:
     return _stand_in(at, name, list(flattened(arguments)), [])
 
 
-def _stand_in(at: Evaluator, name: str, arguments: list[Any], derivatives: list[int]) -> Value:
+def _stand_in(at: Scope, name: str, arguments: list[Any], derivatives: list[int]) -> Value:
     """A sum of plane waves, differentiated once for each listed argument position."""
     if not all(isinstance(argument, acb | acb_mat) for argument in arguments):
         raise Unsupported(name)
@@ -97,7 +80,7 @@ def _stand_in(at: Evaluator, name: str, arguments: list[Any], derivatives: list[
     return total(waves)
 
 
-def _derivative(at: Evaluator, function: Tree, *variables: Tree) -> Value:
+def _derivative(at: Scope, function: Tree, *variables: Tree) -> Value:
     arguments = function[2:]
     if function[0] != "Apply" or any(arguments.count(v[1]) != 1 for v in variables):
         raise Unsupported("this derivative")
@@ -108,7 +91,7 @@ def _derivative(at: Evaluator, function: Tree, *variables: Tree) -> Value:
     return _stand_in(at, function[1][1], list(map(at, arguments)), positions)
 
 
-def _random(at: Evaluator, name: str, rows: int, columns: int, imaginary: float = 1) -> acb_mat:
+def _random(at: Scope, name: str, rows: int, columns: int, imaginary: float = 1) -> acb_mat:
     rng = random.Random(f"{at.seed} {name}")
     entries = [
         acb(rng.uniform(-1, 1), imaginary * rng.uniform(-1, 1)) for _ in range(rows * columns)
@@ -120,7 +103,7 @@ def _adjoint(value: Any) -> Value:
     return value.conjugate().transpose() if isinstance(value, acb_mat) else value.conjugate()
 
 
-def _hermitian(at: Evaluator, name: Tree) -> Value:
+def _hermitian(at: Scope, name: Tree) -> Value:
     matrix = _random(at, name[1], SIZE, SIZE)
     return matrix + _adjoint(matrix)
 
@@ -134,7 +117,7 @@ def _bracket(sign: int) -> Callable[..., Value]:
 
 
 def _pauli(entries: list[list[complex]]) -> Callable[..., Value]:
-    def matrix(at: Evaluator, label: Tree) -> Value:
+    def matrix(at: Scope, label: Tree) -> Value:
         if label != ["Const", "False"]:
             raise Unsupported("a labelled Pauli operator")
         return acb_mat(entries)

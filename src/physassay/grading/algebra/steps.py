@@ -1,17 +1,13 @@
 """Forms whose value jumps or has a kink: conditions, cases, steps and rounding."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, arb
 
 from physassay.grading.algebra.balls import Undefined, Unresolved
+from physassay.grading.algebra.scope import Scope
 from physassay.values.tree import Tree
-
-if TYPE_CHECKING:
-    from physassay.grading.algebra.evaluator import Evaluator
 
 # The signs of (left − right) at which each relation holds.
 INEQUALITIES = {
@@ -23,7 +19,7 @@ INEQUALITIES = {
 EQUALITIES = ("Equality", "Unequality", "KroneckerDelta")
 
 
-def sign(at: Evaluator, z: acb) -> int:
+def sign(at: Scope, z: acb) -> int:
     if not at.vanishes(z.imag):
         raise Unresolved if z.imag.contains(0) else Undefined
     if z.real > 0 or z.real < 0:
@@ -33,14 +29,14 @@ def sign(at: Evaluator, z: acb) -> int:
     raise Unresolved
 
 
-def integer(at: Evaluator, z: acb) -> int:
+def integer(at: Scope, z: acb) -> int:
     nearest = _floor(at, z.real + 0.5)
     if sign(at, z - nearest):
         raise Undefined
     return nearest
 
 
-def _floor(at: Evaluator, x: arb) -> int:
+def _floor(at: Scope, x: arb) -> int:
     if not abs(x) < arb(2) ** 10_000:
         raise Unresolved
     below = x.floor().unique_fmpz()
@@ -51,11 +47,11 @@ def _floor(at: Evaluator, x: arb) -> int:
     return int(below)
 
 
-def _rounded_down(at: Evaluator, z: acb) -> acb:
+def _rounded_down(at: Scope, z: acb) -> acb:
     return acb(_floor(at, z.real), _floor(at, z.imag))
 
 
-def _equal(at: Evaluator, left: Tree, right: Tree) -> bool:
+def _equal(at: Scope, left: Tree, right: Tree) -> bool:
     difference = at.add([at(left), -at(right)])
     if difference.contains(0) and not at.vanishes(abs(difference)):
         raise Unresolved
@@ -66,7 +62,7 @@ def _inequality(signs: tuple[int, ...]) -> Callable[..., bool]:
     return lambda at, left, right: sign(at, at.add([at(left), -at(right)])) in signs
 
 
-def _piecewise(at: Evaluator, *pieces: Tree) -> Any:
+def _piecewise(at: Scope, *pieces: Tree) -> Any:
     for _, value, condition in pieces:
         if at(condition):
             return at(value)
@@ -74,7 +70,7 @@ def _piecewise(at: Evaluator, *pieces: Tree) -> Any:
 
 
 def _extreme(direction: int) -> Callable[..., acb]:
-    def extreme(at: Evaluator, *arguments: Tree) -> acb:
+    def extreme(at: Scope, *arguments: Tree) -> acb:
         best: acb = at(arguments[0])
         for value in map(at, arguments[1:]):
             best = value if sign(at, value - best) == direction else best
@@ -83,12 +79,12 @@ def _extreme(direction: int) -> Callable[..., acb]:
     return extreme
 
 
-def _heaviside(at: Evaluator, argument: Tree, at_zero: Tree | None = None) -> Any:
+def _heaviside(at: Scope, argument: Tree, at_zero: Tree | None = None) -> Any:
     side = sign(at, at(argument))
     return acb(int(side > 0)) if side else at(at_zero) if at_zero else acb(0.5)
 
 
-def _modulo(at: Evaluator, dividend: Tree, divisor: Tree) -> acb:
+def _modulo(at: Scope, dividend: Tree, divisor: Tree) -> acb:
     p, q = at(dividend), at(divisor)
     if q.is_zero():
         raise Undefined
