@@ -6,5 +6,5 @@ Solvers import this module, so it stays free of heavy imports.
 from physassay.errors import AssayError, DomainError
 from physassay.estimate import Estimate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AssayError", "DomainError", "Estimate", "__version__"]

@@ -78,7 +78,7 @@ def test_a_pack_carries_one_family_to_a_coordinator(project, author):
         ("family/../../out", {}, "not a pack"),
         ("/out", {}, "not a pack"),
         ("family/problem.yaml", {"family": "../out"}, "not a pack"),
-        ("family/problem.yaml", {"format": 2}, "Upgrade physassay"),
+        ("family/problem.yaml", {"format": 3}, "Upgrade physassay"),
         ("family/problem.yaml", {}, "Nothing was imported"),
     ],
 )

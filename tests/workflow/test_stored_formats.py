@@ -22,7 +22,7 @@ def test_format_1_opens_with_no_solver_run_and_no_call(tmp_path):
     assert json.loads(project.assay("estimate", "--json").out)["spent_usd"] == 0.56
 
     review = next((project / "private/reviews").glob("*.json"))
-    review.write_text(review.read_text().replace('"format": 1', '"format": 2'))
+    review.write_text(review.read_text().replace('"format": 1', '"format": 3'))
     assert "Upgrade physassay" in project.assay("review", ok=False).error
 
 

@@ -11,8 +11,9 @@ from physassay.corpus.parameters import ParameterError
 from physassay.corpus.schema import SOLVERS, Problem
 from physassay.corpus.wording import Wording
 from physassay.errors import AssayError, shown
+from physassay.migrations import later_format
 from physassay.records import Basis, Values
-from physassay.storage.files import check_format, digest, file_hash, read_text
+from physassay.storage.files import digest, file_hash, read_text
 from physassay.storage.yamlfile import Document, suggest, validate
 from physassay.workspace import Workspace
 
@@ -30,8 +31,8 @@ class Family:
         self.private = folder.is_relative_to(workspace.private)
         self.search_path = (folder, folder.parent, workspace.root)
         self._document = Document(folder / "problem.yaml")
-        version = str(self._document.data.get("format", 1))
-        check_format(int(version) if version.isdigit() else version, self.place("format"))
+        if (version := self._document.data.get("format", "1")) != "1":
+            raise later_format(version, self.place("format"))
         self.problem = validate(Problem, self._document.data, self.place)
         if misfit := self.problem.misfit():
             key, remedy = misfit

@@ -8,8 +8,9 @@ import msgspec
 
 from physassay.corpus import layout
 from physassay.errors import AssayError, shown
+from physassay.migrations import FORMAT, upgraded
 from physassay.records import Record
-from physassay.storage.files import check_format, file_hash, read_text, write_text
+from physassay.storage.files import file_hash, read_text, write_text
 
 RECORD, PROGRAM, DERIVATION = "referee.json", "solver.py", "derivation.tex"
 
@@ -17,7 +18,6 @@ RECORD, PROGRAM, DERIVATION = "referee.json", "solver.py", "derivation.tex"
 class Report(Record, frozen=True):
     """The content of referee.json."""
 
-    format: int
     entry: str
     model: str
     date: str
@@ -49,7 +49,7 @@ class Referee:
         return read_text(path, limit=None)
 
     def save(self) -> None:
-        fields = msgspec.to_builtins(self.report)
+        fields = {"format": FORMAT, **msgspec.to_builtins(self.report)}
         write_text(self.folder / RECORD, json.dumps(fields, indent=2, ensure_ascii=False) + "\n")
 
 
@@ -58,7 +58,7 @@ def read(family: Path) -> list[Referee]:
     for path in sorted((family / layout.REFEREES).glob(f"*/{RECORD}")):
         try:
             fields = json.loads(read_text(path))
-            check_format(fields["format"], shown(path))
+            fields = upgraded("referee", fields, fields["format"], shown(path))
             found.append(Referee(path.parent, msgspec.convert(fields, Report)))
         except (ValueError, KeyError, TypeError):
             raise AssayError(

@@ -13,14 +13,15 @@ from physassay.corpus import layout, sources
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Role
 from physassay.errors import AssayError, shown
+from physassay.migrations import upgraded
 from physassay.records import Record
-from physassay.storage.files import FORMAT, check_format, digest, file_hash, read_text, write_text
+from physassay.storage.files import digest, file_hash, read_text, write_text
+from physassay.storage.lines import versioned
 
 _INPUT = re.compile(r"\\(?:input|include\w*)(?:\[.*?\])?\{(.{1,200}?)\}|!\[.*?\]\((.{1,200}?)\)")
 
 
 class Signoff(Record, frozen=True):
-    format: int
     what: Signable
     by: str
     date: str
@@ -68,7 +69,8 @@ def read(family: Family) -> list[Signoff]:
     for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
             if line.strip():
-                check_format((fields := json.loads(line))["format"], f"{shown(path)}:{number}")
+                fields = json.loads(line)
+                fields = upgraded("signoff", fields, fields["format"], f"{shown(path)}:{number}")
                 found.append(msgspec.convert(fields, Signoff))
         except (ValueError, KeyError, TypeError):
             raise AssayError(
@@ -98,9 +100,10 @@ def sign(family: Family, what: Signable, by: str, note: str) -> None:
         remedy = "Write solution.md or solution.tex" if what == "solution" else "Add a solver"
         raise AssayError(f"{shown(family.folder)}: has no {what} to sign. {remedy} first.")
     date = datetime.datetime.now(datetime.UTC).date().isoformat()
-    lines = [*read(family), Signoff(FORMAT, what, by.strip(), date, content, note)]
-    text = "".join(json.dumps(msgspec.to_builtins(line)) + "\n" for line in lines)
-    write_text(family.folder / layout.SIGNOFFS, text)
+    path = family.folder / layout.SIGNOFFS
+    # The other lines keep their bytes, so that git can merge two people's sign-offs.
+    before = read_text(path).rstrip("\n") + "\n" if read(family) else ""
+    write_text(path, before + versioned(Signoff(what, by.strip(), date, content, note)).decode())
 
 
 def require(family: Family, wanted: list[Signable]) -> None:

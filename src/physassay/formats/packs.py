@@ -19,7 +19,8 @@ from physassay.formats.sources import MAX_DEPTH, MAX_FILES, MAX_FOLDER, Source
 from physassay.gold import known_points
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import data, solutions
-from physassay.storage.files import FORMAT, check_format, read_bytes, require_lines, write_bytes
+from physassay.migrations import FORMAT, require_known
+from physassay.storage.files import read_bytes, require_lines, write_bytes
 from physassay.workspace import Workspace
 
 MANIFEST, FOLDER = "pack.json", "family"
@@ -98,7 +99,7 @@ def _read(path: Path) -> tuple[str, dict[str, Packed]]:
                     f"{shown(path)}: holds over {MAX_FILES} files or {MAX_FOLDER >> 20} MB."
                 )
             manifest, contents = json.loads(archive.read(MANIFEST)), {}
-            check_format(manifest["format"], shown(path))
+            require_known(manifest["format"], shown(path))
             for member in (member for member in members if member.filename != MANIFEST):
                 top, *parts = PurePosixPath(member.filename).parts
                 hidden = any(part.startswith(".") for part in parts)

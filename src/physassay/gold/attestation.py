@@ -16,8 +16,9 @@ from physassay.corpus import attachments, layout
 from physassay.corpus.family import Family
 from physassay.corpus.statement import Template
 from physassay.errors import AssayError, shown
+from physassay.migrations import FORMAT, upgraded
 from physassay.records import Record, Variant
-from physassay.storage.files import FORMAT, check_format, digest, read_text, write_text
+from physassay.storage.files import digest, read_text, write_text
 from physassay.storage.yamlfile import suggest
 
 
@@ -26,14 +27,13 @@ def path(family: Family) -> Path:
 
 
 class Attestation(Record, frozen=True):
-    format: int
     evidence: str
     model: str
     date: str
     variant: Variant
     statement: str  # a hash of what the model saw
     replies: dict[str, str]
-    wording: str = ""  # a hash of that, less the tolerances. The first release stored none.
+    wording: str = ""  # a hash of that, less the tolerances.
     allowed: dict[str, list[str]] = {}  # the loosest rtol and atol that each part had
     set_aside: str = ""  # why a person holds it to be wrong
     terse: bool = False  # whether it saw the terse wording
@@ -76,7 +76,6 @@ def write(
     family: Family, variant: Variant, model: str, replies: dict[str, str], terse: bool
 ) -> None:
     record = Attestation(
-        format=FORMAT,
         evidence="model-solved from the statement alone",
         model=model,
         date=datetime.datetime.now(datetime.UTC).date().isoformat(),
@@ -96,7 +95,7 @@ def write(
 
 
 def _save(family: Family, records: list[Attestation]) -> None:
-    fields = msgspec.to_builtins(replace(records[0], earlier=records[1:]))
+    fields = {"format": FORMAT, **msgspec.to_builtins(replace(records[0], earlier=records[1:]))}
     write_text(path(family), json.dumps(fields, indent=2, ensure_ascii=False) + "\n")
 
 
@@ -130,7 +129,7 @@ def read(family: Family) -> Attestation | None:
         return None
     try:
         fields = json.loads(read_text(file))
-        check_format(fields["format"], shown(file))
+        fields = upgraded("attestation", fields, fields["format"], shown(file))
         return msgspec.convert(fields, Attestation)
     except (ValueError, KeyError, TypeError):
         raise AssayError(

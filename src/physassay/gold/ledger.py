@@ -11,8 +11,9 @@ import msgspec
 
 from physassay.corpus.family import Family
 from physassay.errors import AssayError, shown
+from physassay.migrations import FORMAT, require_known, upgraded
 from physassay.records import Record
-from physassay.storage.files import FORMAT, check_format, digest, file_hash, read_text
+from physassay.storage.files import digest, file_hash, read_text
 from physassay.workspace import Workspace
 
 
@@ -49,9 +50,10 @@ def _read(file: Path, version: str) -> list[Line]:
         where = f"{shown(file)}:{number}"
         try:
             fields = json.loads(text)
-            check_format(fields["format"], where)
-            lines.append(msgspec.convert(fields, Line))
-            intact = lines[-1].id == _identity(fields)
+            require_known(fields["format"], where)
+            if intact := fields["id"] == _identity(fields):
+                fields = upgraded("ledger", fields, fields["format"], where)
+                lines.append(msgspec.convert(fields, Line))
         except (ValueError, KeyError, TypeError):
             intact = False
         if not intact:

@@ -11,12 +11,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from physassay.errors import AssayError, shown
 from physassay.history.releases import Release
 from physassay.history.snapshot import Snapshot
+from physassay.migrations import upgraded
 from physassay.private.tools import dvc
 from physassay.records import Record, Statement
-from physassay.storage.files import check_format, require_lines
+from physassay.storage.files import require_lines
 from physassay.storage.lines import parsed, versioned
 from physassay.workspace import Workspace
 
@@ -29,10 +32,6 @@ class Contents(Record, frozen=True):
     overrides: dict[str, Any]  # the --config of its run
     replies: dict[str, tuple[int, str]]  # the length and hash of each file
     snapshot: Snapshot
-
-
-class _Format(Record, frozen=True):
-    format: int
 
 
 def path_of(workspace: Workspace, name: str) -> Path:
@@ -104,9 +103,8 @@ def read(workspace: Workspace, release: Release) -> Contents:
             f"{shown(path)}: is not the file that was released. Delete it, and run `dvc pull`."
         )
     with zipfile.ZipFile(path) as archive:
-        data = archive.read(_CONTENTS)
-    check_format(parsed(data, _Format).format, shown(path))
-    return parsed(data, Contents)
+        fields = parsed(archive.read(_CONTENTS), dict[str, Any])
+    return msgspec.convert(upgraded("archive", fields, fields["format"], shown(path)), Contents)
 
 
 def restore(workspace: Workspace, release: Release, contents: Contents, folder: Path) -> Workspace:

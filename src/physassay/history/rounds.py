@@ -72,7 +72,7 @@ class Journal:
         self._workspace = workspace
         self.wordings: dict[tuple[str, str], Worded] = {}
         self.rounds: dict[Round, dict[tuple[str, str, int], Tried]] = defaultdict(dict)
-        reader = Reader(_folder(workspace))
+        reader = Reader(_folder(workspace), "round")
         for fields in reader.new():
             if family in (None, fields.get("family")):
                 self._take(reader.typed(fields, _Line))

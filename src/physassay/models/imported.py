@@ -70,7 +70,7 @@ def slot(attempt: Slot) -> Slot:
 
 
 def load(workspace: Workspace) -> list[ImportedAttempt]:
-    reader = Reader(folder(workspace))
+    reader = Reader(folder(workspace), "imported")
     return [reader.typed(fields | {"usage": fields}, ImportedAttempt) for fields in reader.new()]
 
 

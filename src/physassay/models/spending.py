@@ -23,7 +23,8 @@ def file_of(workspace: Workspace, replies: Path) -> Path:
 
 def beyond_replies(workspace: Workspace, store: Store) -> dict[str, list[Charge]]:
     """The charges whose figures no stored reply gives, by agent's attempt or else by request."""
-    reader = Reader(workspace.spending, lambda name: name.endswith(f".{store.folder.name}.jsonl"))
+    ending = f".{store.folder.name}.jsonl"
+    reader = Reader(workspace.spending, "charge", lambda name: name.endswith(ending))
     found = defaultdict(list)
     for charge in {line.call: line for line in reader.records(Charge)}.values():
         if charge.basis != "free" and not (charge.kept and charge.basis == "measured"):
@@ -43,7 +44,8 @@ def _prices(workspace: Workspace, config: Config) -> dict[str, list[Prices]]:
 
 class Spending:
     def __init__(self, workspace: Workspace, config: Config) -> None:
-        self._reader, self._prices = Reader(workspace.spending), _prices(workspace, config)
+        self._reader = Reader(workspace.spending, "charge")
+        self._prices = _prices(workspace, config)
         self._settled: dict[str, float] = defaultdict(float)  # dollars by basis
         self._repriced: set[str] = set()
         self.open: dict[str, float] = {}  # the reservation of each call that has not ended
@@ -54,7 +56,9 @@ class Spending:
 
     def _reprice(self, workspace: Workspace, folder: Path) -> None:
         """The first release noted no tokens, so today's prices need its replies themselves."""
-        reader = Reader(folder, lambda name: not file_of(workspace, folder / name).exists())
+        reader = Reader(
+            folder, "reply", lambda name: not file_of(workspace, folder / name).exists()
+        )
         for fields in reader.new():
             if fields.get("input_tokens") is not None:
                 charge = reader.typed(fields | {"store": folder.name}, Charge)

@@ -80,7 +80,7 @@ class Store:
         self._steps: dict[str, dict[str, Step]] = defaultdict(dict)
         self.folder = workspace.responses / f"{slug(own['model'])}.{digest(self.settings)}"
         self.records: dict[str, Stored] = {}
-        self._reader = Reader(self.folder)
+        self._reader = Reader(self.folder, "reply")
         self.file = self.folder / f"{unique_name()}.jsonl"
         self._appender = spares.appender(workspace, self.file)
 
@@ -183,7 +183,7 @@ def on_track(workspace: Workspace, entry: Entry, track: str) -> Store:
 
 def named(workspace: Workspace, name: str) -> Store:
     """The store in a folder, whether or not any entry still has its settings."""
-    if not (first := next(Reader(workspace.responses / name).new(), None)):
+    if not (first := next(Reader(workspace.responses / name, "reply").new(), None)):
         raise AssayError(f"{shown(workspace.responses / name)}: holds no replies. Run `dvc pull`.")
     return Store(workspace, first["settings"])
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from physassay.errors import AssayError, shown, warn_once
 
 MAX_TEXT = 1 << 20  # bytes of a file that a person writes
-FORMAT = 1
 ENCODINGS = ("utf_8", "utf_16", "cp1252")
 _PIECE = 1 << 20
 
@@ -124,13 +123,6 @@ def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
 def digest(*parts: object, length: int = 16) -> str:
     text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()[:length]
-
-
-def check_format(version: object, where: str) -> None:
-    if version != FORMAT:
-        raise AssayError(
-            f"{where}: format {version} is not one that this physassay reads. Upgrade physassay."
-        )
 
 
 def file_hash(path: Path) -> str:

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from physassay.errors import AssayError, shown, warn
-from physassay.storage.files import FORMAT, check_format, digest
+from physassay.migrations import FORMAT, upgraded
+from physassay.storage.files import digest
 
 Content = TypeVar("Content")
 
@@ -87,8 +88,8 @@ class Appender:
 class Reader:
     """Reads a folder's files in the order of their names, and later what they have gained."""
 
-    def __init__(self, folder: Path, wanted: Callable[[str], bool] = bool) -> None:
-        self.folder, self._wanted = folder, wanted
+    def __init__(self, folder: Path, kind: str, wanted: Callable[[str], bool] = bool) -> None:
+        self.folder, self._kind, self._wanted = folder, kind, wanted
         self._done: Counter[str] = Counter()
 
     def new(self) -> Iterator[dict[str, Any]]:
@@ -99,6 +100,7 @@ class Reader:
                 yield from self._rest(self.folder / file.name)
 
     def _rest(self, path: Path) -> Iterator[dict[str, Any]]:
+        where = shown(path)
         with path.open("rb") as stream:
             stream.seek(self._done[path.name])
             for line in stream:
@@ -109,10 +111,10 @@ class Reader:
                     if not line.endswith(b"\n"):
                         return  # it is being written, or its job was killed
                     if line.strip():
-                        warn(f"{shown(path)}: a damaged record is skipped")
+                        warn(f"{where}: a damaged record is skipped")
                     fields, version = {}, FORMAT
                 if version != FORMAT:
-                    check_format(version, shown(path))
+                    fields = upgraded(self._kind, fields, version, where)
                 self._done[path.name] += len(line)
                 if fields:
                     yield fields

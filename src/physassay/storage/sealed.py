@@ -7,7 +7,8 @@ from typing import TypeVar
 import msgspec
 
 from physassay.errors import AssayError, shown
-from physassay.storage.files import FORMAT, check_format, digest, read_bytes, write_text
+from physassay.migrations import FORMAT, require_known, upgraded
+from physassay.storage.files import digest, read_bytes, write_text
 
 Content = TypeVar("Content")
 
@@ -22,9 +23,10 @@ def write_sealed(path: Path, kind: str, record: object) -> None:
 def read_sealed(path: Path, kind: str, content: type[Content], remedy: str = "") -> Content:
     try:
         file = json.loads(read_bytes(path))
-        check_format(file["format"], shown(path))
+        require_known(file["format"], shown(path))
         if file["kind"] == kind and file["sha256"] == digest(kind, file["data"], length=64):
-            return msgspec.convert(file["data"], content)
+            fields = upgraded(kind, file["data"], file["format"], shown(path))
+            return msgspec.convert(fields, content)
         fault = "edited, since it fails its checksum"
     except (ValueError, KeyError, TypeError, RecursionError):
         fault = "truncated or not valid JSON"

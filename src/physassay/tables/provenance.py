@@ -9,10 +9,11 @@ import msgspec
 from physassay import __version__
 from physassay.config import NO_EFFECT, Config
 from physassay.errors import AssayError
+from physassay.migrations import FORMAT
 from physassay.private.presence import has_unsaved_problems
 from physassay.private.tools import git
 from physassay.scoring.versions import Boards
-from physassay.storage.files import FORMAT, digest, file_hash, files_in
+from physassay.storage.files import digest, file_hash, files_in
 from physassay.workspace import Workspace
 
 # The other settings may name a private family, a host or a secret variable.

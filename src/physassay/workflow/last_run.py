@@ -112,7 +112,7 @@ def _left_out(plan: Plan) -> list[str]:
     # Replies to a selected model under earlier settings are replaced, and not left out.
     models = {entry.model for entry in selected.values()}
     for folder in sorted(unused):
-        settings = next(Reader(folder).new(), {}).get("settings", {})
+        settings = next(Reader(folder, "reply").new(), {}).get("settings", {})
         model = None if is_referees(settings) else settings.get("model")
         if model and (model not in models or folder == Store(workspace, Entry(model=model)).folder):
             names.append(model)

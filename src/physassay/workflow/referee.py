@@ -25,7 +25,7 @@ from physassay.models.protocols import Conversation
 from physassay.models.store import referee_store, slug
 from physassay.models.templates import Prompts, attachment_block
 from physassay.records import Asked, SessionEnd, Statement, Variant
-from physassay.storage.files import FORMAT, digest, file_hash, write_text
+from physassay.storage.files import digest, file_hash, write_text
 from physassay.workflow.plan import Plan
 
 _PART = "solver"
@@ -138,7 +138,6 @@ def commission(plan: Plan, family: Family, name: str, run: int) -> Referee:
     write_text(folder / PROGRAM, program)
     write_text(folder / DERIVATION, outputs.get(SOLUTION, ""))
     report = Report(
-        format=FORMAT,
         entry=name,
         model=plan.config.selected()[name].model,
         date=datetime.datetime.now(datetime.UTC).date().isoformat(),

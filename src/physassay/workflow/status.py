@@ -70,7 +70,7 @@ def paid(plan: Plan) -> Iterator[Paid]:
     """Of every store, whether or not its entry is selected."""
     entries = plan.config.entries | plan.config.selected()
     for folder in sorted(plan.workspace.responses.glob("*.*/")):
-        reader, calls, settings = Reader(folder), [], dict[str, Any]()
+        reader, calls, settings = Reader(folder, "reply"), [], dict[str, Any]()
         for fields in reader.new():
             settings = fields.get("settings", settings)
             if "input_tokens" in fields:

@@ -113,7 +113,9 @@ class Submissions:
 
     def __init__(self, workspace: Workspace) -> None:
         self._folder = workspace.submissions
-        self.tries = {record.name: record for record in Reader(self._folder).records(Sending)}
+        self.tries = {
+            sent.name: sent for sent in Reader(self._folder, "submission").records(Sending)
+        }
 
     def state(self, batch: Batch, url: str) -> Sending | None:
         """The try that was scored, or else the last that may have reached the server."""
