@@ -11,7 +11,7 @@ from pathlib import Path
 
 import measure
 
-from physassay.agents import view
+from physassay.agents import equipment
 from physassay.config import Entry
 from physassay.sandbox.sessions.enclosure import Enclosure
 from physassay.workspace import Workspace
@@ -27,10 +27,10 @@ async def main() -> None:
         "bare bubblewrap": [],
     }
     with tempfile.TemporaryDirectory() as folder:
-        shown = view.build("benchmark", entry, Workspace(Path(folder)), "bubblewrap")
+        shown = equipment.usual_view("benchmark", entry, Workspace(Path(folder)), "bubblewrap")
         for number in range(ROUNDS):
             started = time.monotonic()
-            enclosure = Enclosure("bubblewrap", shown, Path(folder, str(number)), entry.limits)
+            enclosure = Enclosure(shown, Path(folder, str(number)), entry.limits)
             await enclosure.start()
             times["ready"].append(time.monotonic() - started)
             assert (await enclosure.run(["true"])).status == 0

@@ -192,7 +192,7 @@ def test_with_no_back_end_the_run_refuses_before_any_entry_spends(project, provi
 @pytest.mark.bubblewrap
 def test_a_sandbox_can_be_stopped_while_a_command_runs(tmp_path):
     async def interrupted():
-        box = Enclosure("bubblewrap", system_view(), tmp_path, AgentLimits())
+        box = Enclosure(system_view("bubblewrap"), tmp_path, AgentLimits())
         await box.start()
         # The pipe stays open for a while, as it does if a process is slow to die.
         with open(f"/proc/{box._process.pid}/fd/1", "wb") as pipe:  # noqa: PTH123

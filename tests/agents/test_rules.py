@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from physassay.agents import view, wire
+from physassay.agents import equipment, wire
 from physassay.config import Entry
 from physassay.errors import AssayError
 from physassay.models import readings
-from physassay.sandbox.sessions.web import permitted
+from physassay.sandbox.sessions.proxy import permitted
 from physassay.workspace import Workspace
 
 PUBLIC = "93.184.216.34"
@@ -139,7 +139,12 @@ def test_a_mount_can_never_show_the_workspace(tmp_path, monkeypatch):
     (root / "problems").mkdir(parents=True)
     for mount in ("..", "problems", "missing"):
         with pytest.raises(AssayError, match="Mount only the agent's own files"):
-            view.build("a", Entry(model="a/b", mounts=[mount]), Workspace(root), None)
+            equipment.usual_view(
+                "a", Entry(model="a/b", mounts=[mount]), Workspace(root), "bubblewrap"
+            )
     # As when the workspace lies under /usr, or under Python's own folder.
     monkeypatch.setattr("sys.base_prefix", str(root.parent))
-    assert str(root) in view.build("a", Entry(model="a/b"), Workspace(root), None).hidden
+    assert (
+        str(root)
+        in equipment.usual_view("a", Entry(model="a/b"), Workspace(root), "bubblewrap").hidden
+    )

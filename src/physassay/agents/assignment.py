@@ -12,10 +12,10 @@ from physassay.corpus import schema
 from physassay.corpus.attachments import Attachment
 from physassay.models.protocols import Conversation
 from physassay.models.templates import Prompts
-from physassay.sandbox.sessions.backends import outside
-from physassay.sandbox.sessions.enclosure import prepare
+from physassay.sandbox.images import Context
+from physassay.sandbox.sessions.folders import outside
 from physassay.verifiers import artifacts
-from physassay.verifiers.artifacts import MAX_OUTPUT_BYTES, place_files
+from physassay.verifiers.artifacts import MAX_OUTPUT_BYTES
 from physassay.verifiers.original import Original
 
 ANSWER, SOLUTION = "final_answer.txt", "solution.tex"
@@ -52,10 +52,6 @@ class Assignment:
             return folders if len(folders) == len(paths) else {path: path for path in paths}
         return {part: f"{folder}/{ANSWER}" for part, folder in self.output_folders.items()}
 
-    @property
-    def writable(self) -> list[str]:
-        return self.own.writable if self.own else []
-
     def prompt(self, prompts: Prompts) -> str:
         if self.own:
             return self.own.instruction
@@ -74,15 +70,14 @@ class Assignment:
             hours=f"{self.hours:g}",
         )
 
-    def furnish(self, home: Path, prompt: str) -> None:
-        prepare(home, self.writable)
-        (home / "workspace" / "statement.md").write_text(prompt + "\n", encoding="utf-8")
-        for inside in self.answer_files.values():
-            outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-        if self.own:
-            place_files(home, self.own, self.folder)
+    def given(self, prompt: str) -> Context:
+        """What it starts with in the usual sandbox or an image, by the paths inside."""
+        files = {"/workspace/statement.md": (f"{prompt}\n".encode(), 0o644)}
+        for path in () if self.in_image else map(PurePosixPath, self.answer_files.values()):
+            files |= {f"{folder}/": (b"", 0o777) for folder in path.parents[:-1]}
         for file in () if self.own else self.files:
-            (home / "workspace" / file.path.name).write_bytes(file.read())
+            files[f"/workspace/{file.path.name}"] = file.read(), 0o644
+        return files
 
     def collect(self, home: Path) -> tuple[dict[str, dict[str, str]], list[str]]:
         """Each part's two files, and why any was refused. No process of the agent's is left."""

@@ -5,13 +5,11 @@ import functools
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from physassay.agents import audit, upstream
+from physassay.agents import audit, equipment, upstream
 from physassay.agents.assignment import ANSWER, Assignment
-from physassay.agents.view import build, in_image
 from physassay.config import Config
 from physassay.errors import AssayError, shown
 from physassay.models import accounting, credentials, query, spending
@@ -21,14 +19,11 @@ from physassay.models.protocols import Turns
 from physassay.models.store import Store, store_of
 from physassay.models.templates import Prompts
 from physassay.records import Amount, Attempt, Charge, SessionEnd
-from physassay.sandbox.sessions.view import CONTAINER, View
+from physassay.sandbox.sessions.view import View
 from physassay.storage.files import digest
 from physassay.storage.locks import Claims
-from physassay.verifiers import artifacts
+from physassay.verifiers import artifacts, task_images
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.agents.session import Setting
 
 _ENDINGS = {
     "time": "the attempt reached its deadline",
@@ -53,6 +48,7 @@ class Runner:
         self.config, self.workspace = config, workspace
         self.entry, self.prompts = config.selected()[name], Prompts(workspace)
         self.store = store or store_of(workspace, self.entry)
+        self._images: dict[Path, View] = {}  # of each task that runs in its own
 
     def key(self, task: Assignment) -> str:
         asked: list[object] = [
@@ -101,40 +97,32 @@ class Runner:
         return Forecast(self.name, len(paid), calls, read, written, scaled(used.cost_usd), basis)
 
     @functools.cached_property
-    def _usual(self) -> tuple[str, View]:
+    def _usual(self) -> View:
         from physassay.sandbox.sessions import preflight
 
-        views = functools.partial(build, self.name, self.entry, self.workspace)
+        views = functools.partial(equipment.usual_view, self.name, self.entry, self.workspace)
         return preflight.choose(views, self.workspace)
 
-    def sandboxes(self, tasks: list[Assignment]) -> dict[str, "Setting"]:
+    def sandboxes(self, tasks: list[Assignment]) -> dict[str, View]:
         """Where each of these runs, by its key. Raises if nothing here can confine one."""
-        from physassay.agents.session import Setting
-        from physassay.verifiers import task_images
-
         credentials.load(self.workspace)
         if cause := upstream.obstacle(self.entry):
             raise AssayError(f"config.yaml: entry {self.name}: {cause}")
-        own: dict[Path, Setting] = {}
-        for task in tasks:
-            if task.in_image and task.original and task.original.path not in own:
-                try:
-                    image = task_images.of_agent(task.original)
-                    view = in_image(
-                        self.name, self.entry, self.workspace, image.identity, image.user
-                    )
-                except OSError as error:
-                    raise AssayError(
-                        f"{shown(task.folder)}: its container cannot be had ({error}). Start the "
-                        "engine, or run `physassay check-tasks`."
-                    ) from None
-                own[task.original.path] = Setting(CONTAINER, view, image)
-        return {
-            self.key(task): own[task.original.path]
-            if task.in_image and task.original
-            else Setting(*self._usual)
-            for task in tasks
-        }
+        return {self.key(task): self._view(task) for task in tasks}
+
+    def _view(self, task: Assignment) -> View:
+        if not (task.in_image and task.original):
+            return self._usual
+        if (path := task.original.path) not in self._images:
+            try:
+                view = task_images.of_agent(task.original)
+                self._images[path] = equipment.equip(view, self.name, self.entry, self.workspace)
+            except OSError as error:
+                raise AssayError(
+                    f"{shown(task.folder)}: its container cannot be had ({error}). Start the "
+                    "engine, or run `physassay check-tasks`."
+                ) from None
+        return self._images[path]
 
     def run(self, media: dict[str, str], cores: int, quick: bool = False) -> query.Queried:
         """With `quick`, it raises Taken for an attempt that another job is making."""
@@ -150,12 +138,8 @@ class Runner:
                     caller.recover()
                     missing = self.missing()
                 if missing and cores:
-                    parallel = max(
-                        1,
-                        min(
-                            self.entry.parallel, cores // max(task.limits.cpus for task in missing)
-                        ),
-                    )
+                    fitting = cores // max(task.limits.cpus for task in missing)
+                    parallel = max(1, min(self.entry.parallel, fitting))
                     conduct = functools.partial(self._conduct, caller, self.sandboxes(missing))
                     sizes = [len(task.conversation.parts) for task in missing]
                     asyncio.run(query.conduct_all(conduct, missing, sizes, caller, parallel))
@@ -164,7 +148,7 @@ class Runner:
         return query.concluded(caller, attempts)
 
     async def _conduct(
-        self, caller: Caller, settings: dict[str, "Setting"], task: Assignment
+        self, caller: Caller, views: dict[str, View], task: Assignment
     ) -> list[Turns]:
         from physassay.agents.session import Session
 
@@ -177,7 +161,7 @@ class Runner:
             if not caller.stopped and not record:
                 prompts = self.prompts.of(task.conversation.benchmark)
                 try:
-                    record = await Session(caller, prompts, settings[key], task, key).run()
+                    record = await Session(caller, prompts, views[key], task, key).run()
                 except AssayError as error:
                     caller.stop(error)
         return [Turns(part, "" if record else "provider_error") for part in task.conversation.parts]

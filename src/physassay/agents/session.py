@@ -7,7 +7,7 @@ import operator
 import re
 import signal
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from physassay import __version__
@@ -20,15 +20,14 @@ from physassay.models.caller import Caller
 from physassay.models.faults import quoted
 from physassay.models.templates import Prompts
 from physassay.records import Call, Ending, Exchange, SessionEnd
-from physassay.sandbox.sessions import enclosure as sandbox
-from physassay.sandbox.sessions import watchdog
-from physassay.sandbox.sessions.contained import Container, TooLarge, enclosure
-from physassay.sandbox.sessions.enclosure import Enclosure, Ran, SandboxEnded
+from physassay.sandbox.sessions import folders
+from physassay.sandbox.sessions.backends import opened
+from physassay.sandbox.sessions.container import TooLarge
+from physassay.sandbox.sessions.enclosure import Enclosure, Ran, SandboxEnded, enforced
+from physassay.sandbox.sessions.proxy import Proxy
 from physassay.sandbox.sessions.view import View
-from physassay.sandbox.sessions.web import Proxy
-from physassay.verifiers import task_images
+from physassay.verifiers import task_files, task_images
 from physassay.verifiers.artifacts import ARCHIVE, Artifacts
-from physassay.verifiers.task_images import TaskImage
 
 _HOME = "/home/agent"
 _ENDED: dict[str, Ending] = {"time": "timeout", "archive": "undecided"}  # by any other: no_answer
@@ -46,23 +45,15 @@ class _Worked:
     refused: list[str]  # by the gateway
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Where an attempt runs."""
-
-    backend: str
-    view: View
-    image: TaskImage | None = None  # if it is the task's own
-
-
 @dataclass
 class Session:
     caller: Caller
     prompts: Prompts
-    setting: Setting
+    view: View
     task: Assignment
     key: str
-    _taken: Artifacts | None = None  # from the task's own image
+    _outputs: dict[str, Artifacts] = field(default_factory=dict)  # by part
+    _rejected: list[str] = field(default_factory=list)
 
     @property
     def home(self) -> Path:
@@ -82,7 +73,7 @@ class Session:
                     "attempt is left unfinished. Make room, and run again."
                 ) from None
             raise AssayError(
-                f"The {self.setting.backend} sandbox failed ({error}). Run `physassay doctor`."
+                f"The {self.view.backend} sandbox failed ({error}). Run `physassay doctor`."
             ) from None
 
     async def _run(self) -> SessionEnd:
@@ -92,33 +83,24 @@ class Session:
         waits = [(step.seconds or 0) if isinstance(step, Call) else 0 for step in steps]
         starts = [0 if isinstance(step, Exchange) else step.elapsed for step in steps]
         spent = max(map(operator.add, starts, waits), default=0)
-        backend, image = self.setting.backend, self.setting.image
+        view = self.view
+        if task.own and not view.is_tasks_image:
+            view = task_images.imitated(view, task.own, task.folder)
         # What is written in a task's own image goes with its container.
-        lost = not steps or not self.home.exists() or bool(image)
+        lost = not steps or not self.home.exists() or view.is_tasks_image
         if lost:
-            await asyncio.to_thread(sandbox.discard, self.home)
-        if lost and not image:
-            task.furnish(self.home, task.prompt(self.prompts))
-        view = replace(self.setting.view, writable=task.writable)
-        box = enclosure(backend, view, self.home, task.limits)
-        if task.own:
-            box.workdir = image.workdir if image else task.own.workdir
-            box.variables = dict(task.own.variables)
-        # Commands that are run again to rebuild a workspace were already charged for.
-        again = spent - sum(waits) if lost else 0
-        box.clock.deadline = time.monotonic() + seconds - spent + again
-        proxy = Proxy(caller.entry.allow_hosts)
-        async with contextlib.AsyncExitStack() as stack:
-            stack.push_async_callback(box.close)
-            if task.track == "realistic":
-                await stack.enter_async_context(proxy.serving(box))
+            await asyncio.to_thread(folders.discard, self.home)
+        proxy, variables = Proxy(caller.entry.allow_hosts), task.own.variables if task.own else {}
+        web = proxy if task.track == "realistic" else None
+        async with opened(view, self.home, task.limits, variables, web) as box:
             box.variables |= caller.entry.variables
             box.variables |= {} if builtin else presets.variables(caller.entry) | box.variables
-            if image and isinstance(box, Container):
-                await self._furnish(box, image)
+            if lost:
+                await self._furnish(box)
+            # Commands that are run again to rebuild a workspace were already charged for.
+            again = spent - sum(waits) if lost else 0
+            box.clock.deadline = time.monotonic() + seconds - spent + again
             worked = await (self._builtin(box, lost) if builtin else self._outside(box))
-        await asyncio.to_thread(watchdog.unlock, self.home)
-        outputs, rejected = self._collect()
         outcome = _ENDED.get(box.ended_by, "no_answer") if box.ended_by else worked.outcome
         record = SessionEnd(
             key=self.key,
@@ -128,58 +110,59 @@ class Session:
             status=worked.ran.status,
             outcome=outcome,
             ended_by=box.ended_by,
-            outputs=outputs,
-            rejected=rejected,
+            outputs=self._outputs,
+            rejected=self._rejected,
             events=box.events[:20],
             visited=proxy.visited,
             blocked=proxy.refused,
-            backend=backend,
+            backend=view.backend,
             image=view.image,
-            enforced=sandbox.enforced(backend, task.limits, seconds),
+            enforced=enforced(view.backend, task.limits, seconds),
             elapsed=round(seconds - (box.clock.deadline - time.monotonic()), 3),
             harness_version=worked.version,
         )
         caller.store.put(record)
-        await asyncio.to_thread(sandbox.discard, self.home)
+        await asyncio.to_thread(folders.discard, self.home)
         return record
 
     def _launch(self) -> presets.Launch:
         prompt, isolated = self.task.prompt(self.prompts), self.task.track == "isolated"
-        return presets.launch(self.caller.entry, self.setting.view.program, prompt, isolated)
+        return presets.launch(self.caller.entry, self.view.program, prompt, isolated)
 
-    async def _furnish(self, box: Container, image: TaskImage) -> None:
-        started, prompt = time.monotonic(), f"{self.task.prompt(self.prompts)}\n"
-        files = image.files | {"/workspace/statement.md": (prompt.encode(), 0o644)}
-        if self.setting.view.program:
-            box.variables["HOME"] = _HOME
+    async def _furnish(self, box: Enclosure) -> None:
+        given = self.task.given(self.task.prompt(self.prompts))
+        # In the usual sandbox, a task's own file of the same name stands.
+        files = box.view.files | given if box.view.is_tasks_image else given | box.view.files
+        if self.view.program:
+            if self.view.is_tasks_image:
+                box.variables["HOME"] = _HOME
             for name, text in self._launch().files.items():
                 files[f"{_HOME}/{name}"] = text.encode(), 0o666
                 files |= {f"{_HOME}/{p}/": (b"", 0o777) for p in Path(name).parents[:-1]}
             files[f"{_HOME}/"] = b"", 0o777
-        await task_images.place(box, files)
-        box.clock.forgive(started, time.monotonic())
+        await task_files.place(box, files)
 
     async def _finish(self, box: Enclosure) -> None:
-        """End the sandbox. From a task's own image, the files have to be taken first."""
+        """End the sandbox and keep its files, which have to leave a task's own image first."""
         task, box.clock.paused = self.task, True
-        if self.setting.image and isinstance(box, Container) and task.own and task.original:
-            try:
-                if box.is_running:
-                    left = self.caller.workspace.left
-                    self._taken = await task_images.taken(box, task.original, task.own, left)
-            except TooLarge:
-                await box.stop()
-                box.ended_by = box.ended_by or "archive"
-            except OSError:
-                await box.stop()
-                if not box.ended_by:
-                    raise
+        container, taken = task_files.tasks_image(box), Artifacts()
+        try:
+            if container and container.is_running and task.own and task.original:
+                left = self.caller.workspace.left
+                taken = await task_files.taken(container, task.original, task.own, left)
+        except TooLarge:
+            await box.stop()
+            box.ended_by = box.ended_by or "archive"
+        except OSError:
+            await box.stop()
+            if not box.ended_by:
+                raise
         await box.stop()
-
-    def _collect(self) -> tuple[dict[str, Artifacts], list[str]]:
-        if self.setting.image:
-            return dict.fromkeys(self.task.conversation.parts, self._taken or {}), []
-        return self.task.collect(self.home)
+        if container:
+            self._outputs = dict.fromkeys(task.conversation.parts, taken)
+        else:
+            await asyncio.to_thread(folders.unlock, self.home)
+            self._outputs, self._rejected = task.collect(self.home)
 
     async def _builtin(self, box: Enclosure, lost: bool) -> _Worked:
         started = time.monotonic()
@@ -193,7 +176,7 @@ class Session:
         return _Worked(outcome, f"physassay {__version__}", Ran(None, ""), [])
 
     async def _version(self, box: Enclosure) -> str:
-        program, started = self.setting.view.program, time.monotonic()
+        program, started = self.view.program, time.monotonic()
         if self.caller.entry.harness != "command" and program not in _versions:
             with box.clock.calling():
                 ran = await box.run([program, "--version"], seconds=_VERSION_SECONDS)
@@ -206,9 +189,6 @@ class Session:
         caller, task = self.caller, self.task
         isolated = task.track == "isolated"
         launch = self._launch()
-        for name, text in launch.files.items():
-            (self.home / "home" / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.home / "home" / name).write_text(text)
         gateway = Gateway(caller, box.clock, self.key, task.conversation.run, isolated)
         ran, version = Ran(None, ""), ""
 
@@ -228,7 +208,7 @@ class Session:
                 ender.cancel()
             late = box.clock.is_late
             await self._finish(box)
-        outputs = self._collect()[0].values()
+        outputs = self._outputs.values()
         answered = any(
             files.keys() - {ARCHIVE} if task.own else ANSWER in files for files in outputs
         )

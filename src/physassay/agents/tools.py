@@ -11,7 +11,7 @@ from physassay.agents.assignment import SOLUTION, Assignment
 from physassay.records import ToolResult
 from physassay.sandbox.sessions import volumes
 from physassay.sandbox.sessions.enclosure import Enclosure, Ran
-from physassay.sandbox.sessions.view import PYTHON, SITE, TOOLS
+from physassay.sandbox.sessions.view import PYTHON, TOOLS
 
 OUTPUT_BYTES = 16_000
 IMAGE_BYTES = 3 << 20
@@ -97,13 +97,10 @@ class Toolbox:
             await self.enclosure.run(["bash", "-c", command], "", timeout, OUTPUT_BYTES)
         )
 
-    @property
-    def _python_name(self) -> str:
-        return "python3" if self.enclosure.view.user else "python"  # as a task's image has it
-
     async def _python(self, code: str, timeout: float = DEFAULT_SECONDS) -> ToolResult:
+        python = "python3" if self.enclosure.view.is_tasks_image else "python"
         return _described(
-            await self.enclosure.run([self._python_name, "-u", "-"], code, timeout, OUTPUT_BYTES)
+            await self.enclosure.run([python, "-u", "-"], code, timeout, OUTPUT_BYTES)
         )
 
     async def _view_image(self, path: str) -> ToolResult:
@@ -137,11 +134,10 @@ class Toolbox:
         return ToolResult("Submitted.", submitted=part)
 
     async def _fetch(self, url: str, start: int = 0) -> ToolResult:
-        python = ["env", f"PYTHONPATH={SITE}", PYTHON, "-sP"]
-        if self.enclosure.view.user:
+        view = self.enclosure.view
+        python = ["python" if view.image else PYTHON, "-IS"]
+        if view.is_tasks_image:
             python = ["env", f"SSL_CERT_FILE={TOOLS}/ca-certificates.crt", *volumes.PYTHON]
-        elif self.enclosure.view.image:
-            python = ["python", "-I"]
         command = [*python, f"{TOOLS}/fetch.py", url, str(start), str(OUTPUT_BYTES - 200)]
         return _described(await self.enclosure.run(command, "", 180, 4 * OUTPUT_BYTES))
 

@@ -7,6 +7,8 @@ import os
 import platform
 import shutil
 import subprocess
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from physassay.storage.files import digest
@@ -14,7 +16,7 @@ from physassay.storage.files import digest
 SETTING = "PHYSASSAY_ENGINE"
 PROGRAMS = ("podman", "docker")
 REMEDY = "Install Docker or Podman, and start it."
-_SECONDS = 60
+_SECONDS, _STOP_SECONDS = 60, 10
 _HOST_LABEL = "physassay.host"
 
 
@@ -31,16 +33,6 @@ class Engine:
     def ask(self, *arguments: str, given: bytes = b"", seconds: float = _SECONDS) -> str:
         """What the command prints. Raises OSError with the end of its complaint."""
         return _ask([self.program, *arguments], given, seconds)
-
-    def run_line(self, name: str, *options: str) -> list[str]:
-        """The start of a command that runs a container for as long as its input is open."""
-        line = [self.program, "run", "--rm", "--interactive", "--pull=never", "--name", name]
-        line += ["--label", f"{_HOST_LABEL}={_host()}", "--network=none", "--log-driver=none"]
-        line += ["--security-opt=no-new-privileges"]
-        if self.is_podman:
-            # The address of a proxy may hold a password.
-            line += ["--http-proxy=false", "--read-only-tmpfs=false"]
-        return [*line, *options]
 
     def remove(self, name: str) -> None:
         with contextlib.suppress(OSError):  # it has usually removed itself
@@ -61,11 +53,6 @@ def _ask(command: list[str], given: bytes, seconds: float) -> str:
 
 def _host() -> str:
     return digest(platform.node(), os.getuid(), length=12)
-
-
-def new_name() -> str:
-    """It holds the id of this process, so that another can tell when its owner is gone."""
-    return f"physassay-{os.getpid()}-{os.urandom(6).hex()}"
 
 
 def _sweep(engine: Engine) -> None:
@@ -109,3 +96,30 @@ def find() -> Engine:
     if isinstance(found := _first(), str):
         raise OSError(found)
     return found
+
+
+class Instance:
+    """One container with no network. It runs for as long as its command's input is open."""
+
+    def __init__(self) -> None:
+        self.engine = find()
+        # It holds the id of this process, so that another can tell when its owner is gone.
+        self.name = f"physassay-{os.getpid()}-{os.urandom(6).hex()}"
+
+    def command(self, *options: str) -> list[str]:
+        """Start it in a session of its own, so that it ends with its input and by no signal."""
+        line = [self.engine.program, "run", "--rm", "--interactive", "--pull=never"]
+        line += ["--name", self.name, "--label", f"{_HOST_LABEL}={_host()}"]
+        line += ["--network=none", "--log-driver=none", "--security-opt=no-new-privileges"]
+        if self.engine.is_podman:
+            # The address of a proxy may hold a password.
+            line += ["--http-proxy=false", "--read-only-tmpfs=false"]
+        return [*line, *options]
+
+    def stop(self, status: Callable[[], int | None]) -> None:
+        """Wait for the `status` of a command whose input is closed. Unless it is 0, use force."""
+        deadline = time.monotonic() + _STOP_SECONDS
+        while status() is None and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if status() != 0:
+            self.engine.remove(self.name)

@@ -10,12 +10,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from physassay.sandbox import libraries
 from physassay.sandbox.engine import Engine
 from physassay.storage import locks
 from physassay.storage.files import digest
 
 BASE = "docker.io/library/python:3.13-slim"
-LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "matplotlib", "pypdf", "python-flint", "pint")
 BUILD_SECONDS = 1800
 
 Context = dict[str, tuple[bytes, int]]  # each file's content and mode, by its path
@@ -23,7 +23,8 @@ Context = dict[str, tuple[bytes, int]]  # each file's content and mode, by its p
 
 def installing() -> str:
     """The line of a Dockerfile that gives an image the very libraries that physassay has here."""
-    pins = (f"{name}=={importlib.metadata.version(name)}" for name in LIBRARIES)
+    names = (*libraries.FOR_AGENTS, *libraries.FOR_GRADER)
+    pins = (f"{name}=={importlib.metadata.version(name)}" for name in names)
     return f"RUN pip install --no-cache-dir {' '.join(pins)}"
 
 

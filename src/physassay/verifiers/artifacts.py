@@ -4,12 +4,9 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from physassay.corpus import schema
 from physassay.corpus.schema import LOGGED, HarborTask
-from physassay.sandbox.sessions.backends import outside
-from physassay.storage.files import read_bytes
 
 MAX_OUTPUT_BYTES = 1 << 20
 MAX_FILES, MAX_TOTAL_BYTES = 200, 16 << 20
@@ -80,13 +77,3 @@ def from_reply(task: HarborTask, reply: str) -> Artifacts:
         prose = re.split(r"(?i)final answer:", _FENCED.sub("", reply))[-1].strip()
         found[wanted[0]] = unlabelled or f"{prose}\n"
     return found
-
-
-def place_files(home: Path, task: schema.HarborTask, folder: Path) -> None:
-    """What an imported task's Dockerfile would have put there."""
-    answers = (str(PurePosixPath(path).parent) for path in task.answers)
-    for inside in (task.workdir, schema.LOGGED, *(path for path in answers if path != "/")):
-        outside(home, inside).mkdir(parents=True, exist_ok=True)
-    for inside, name in task.files.items():
-        outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-        outside(home, inside).write_bytes(read_bytes(folder / name))

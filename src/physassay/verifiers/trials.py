@@ -11,16 +11,15 @@ from pathlib import Path
 from physassay.corpus.family import Family
 from physassay.errors import AssayError
 from physassay.sandbox import engine
-from physassay.sandbox.sessions import enclosure as sandbox
-from physassay.sandbox.sessions import preflight
-from physassay.sandbox.sessions.backends import outside
-from physassay.sandbox.sessions.contained import Container, TooLarge, enclosure
-from physassay.sandbox.sessions.enclosure import Enclosure, SandboxEnded
+from physassay.sandbox.sessions import folders, preflight
+from physassay.sandbox.sessions.backends import opened
+from physassay.sandbox.sessions.container import TooLarge
+from physassay.sandbox.sessions.enclosure import SandboxEnded
+from physassay.sandbox.sessions.proxy import Proxy
 from physassay.sandbox.sessions.view import CONTAINER, View
-from physassay.sandbox.sessions.web import Proxy
 from physassay.storage import locks
-from physassay.verifiers import artifacts, original, runnable, task_images, verifier
-from physassay.verifiers.artifacts import Artifacts, place_files
+from physassay.verifiers import original, runnable, task_files, task_images, verifier
+from physassay.verifiers.artifacts import Artifacts
 from physassay.verifiers.original import Original
 from physassay.verifiers.runnable import Tryout
 from physassay.verifiers.verifier import Judged, Submission
@@ -66,7 +65,7 @@ def _ways(family: Family, kept: Original | None) -> list[bool]:
     imported = family.problem.imported
     if sys.platform == "linux" and not kept.shared and not (imported and imported.unmet):
         with contextlib.suppress(AssayError):
-            if verifier.usual_sandbox(family.workspace)[0] != CONTAINER:
+            if verifier.usual_view(family.workspace).backend != CONTAINER:
                 return [False, True]
     return [True, False]
 
@@ -75,7 +74,7 @@ def _tried(family: Family, track: str) -> Tryout:
     kept, causes = original.of(family.folder, track), {}
     for in_image in _ways(family, kept):
         try:
-            image = task_images.of_agent(kept).identity if kept and in_image else ""
+            image = task_images.of_agent(kept).image if kept and in_image else ""
             return _confirmed(submission(family, track, {}, Tryout(image=image)), track)
         except (_Failed, OSError, AssayError) as error:
             causes[in_image] = " ".join(str(error).split()).rstrip(".")
@@ -107,7 +106,7 @@ def _confirmed(empty: Submission, track: str) -> Tryout:
     """Raises unless the solution scores 1 and an empty answer 0, as far as there is a solution."""
     kept, trial = empty.original, empty.trial
     if kept and kept.has_solution:
-        with verifier.temporary_home(empty.workspace) as home:
+        with folders.temporary_home(empty.workspace) as home:
             files = _solved(empty, kept, track, home)
             solved = verifier.judge(replace(empty, files=files, archives=home))
         if not (solved.reward >= 1 or solved.manual):
@@ -115,10 +114,9 @@ def _confirmed(empty: Submission, track: str) -> Tryout:
         trial = Tryout(image=trial.image, confirmed=True, harmless=tuple(solved.complaints))
     elif kept and kept.unmet:
         raise _Failed("it has no solution to show that it works")
-    with verifier.temporary_home(empty.workspace) as home:
-        if not trial.image:
-            sandbox.prepare(home, empty.task.writable)
-            place_files(home, empty.task, empty.folder)  # as an agent's sandbox would be
+    if not trial.image:
+        with folders.temporary_home(empty.workspace) as home:
+            folders.write(home, _imitated(empty).files)  # as an agent's sandbox would be
     blank = verifier.judge(empty)
     if blank.reward >= 1 or (trial.confirmed and not math.isfinite(blank.reward)):
         raise _Failed(f"an empty answer {_score(blank)}")
@@ -127,52 +125,32 @@ def _confirmed(empty: Submission, track: str) -> Tryout:
     return trial
 
 
-async def _solve(box: Enclosure, given: Submission, kept: Original) -> None:
-    seconds = 3600 * (given.task.limits.hours or _SOLUTION_HOURS)
-    try:
-        ran = await box.run(["bash", "/solution/solve.sh"], "", seconds, 300)
-    except SandboxEnded:
-        raise _Failed("its own solution exceeds a limit") from None
-    if ran.status is None:
-        raise _Failed("its own solution runs out of time")
+def _imitated(given: Submission) -> View:
+    return task_images.imitated(verifier.usual_view(given.workspace), given.task, given.folder)
 
 
 def _solved(given: Submission, kept: Original, track: str, home: Path) -> Artifacts:
     """What the solution leaves, when it runs as an agent would."""
-    task = given.task
-    solution = {
-        f"/solution/{name}": (data, 0o755) for name, (data, _) in kept.under("solution").items()
-    }
-    image = task_images.of_agent(kept) if given.trial.image else None
-    if image:
-        backend, view = CONTAINER, View(image=image.identity, user=image.user)
-    else:
-        backend, view = verifier.usual_sandbox(given.workspace)
-        view = replace(view, writable=[*task.writable, "/solution"])
-        sandbox.prepare(home, view.writable)
-        place_files(home, task, given.folder)
-        for inside, (data, mode) in solution.items():
-            outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-            outside(home, inside).write_bytes(data)
-            outside(home, inside).chmod(mode)
-    box = enclosure(backend, view, home, task.limits)
-    box.workdir = image.workdir if image else task.workdir
+    task, seconds = given.task, 3600 * (given.task.limits.hours or _SOLUTION_HOURS)
+    solution = {f"/solution/{k}": (data, 0o755) for k, (data, _) in kept.under("solution").items()}
+    view = task_images.of_agent(kept) if given.trial.image else _imitated(given)
+    view.writable.append("/solution")
     own = {k: str(v) for k, v in kept.table("solution", "env").items() if "${" not in str(v)}
-    box.variables = task.variables | {"DEBIAN_FRONTEND": "noninteractive"} | own
+    variables = task.variables | {"DEBIAN_FRONTEND": "noninteractive"} | own
 
     async def run() -> Artifacts:
-        async with contextlib.AsyncExitStack() as stack:
-            stack.push_async_callback(box.close)
-            if track == "realistic":
-                await stack.enter_async_context(Proxy([]).serving(box))
-            if image and isinstance(box, Container):
-                await task_images.place(box, image.files | solution)
-                await _solve(box, given, kept)
-                return await task_images.taken(box, kept, task, home)
-            await _solve(box, given, kept)
-        return artifacts.gather(lambda path: outside(home, path), task.collected, [])
+        proxy = Proxy([]) if track == "realistic" else None
+        async with opened(view, home, task.limits, variables, proxy) as box:
+            await task_files.place(box, view.files | solution)
+            if (await box.run(["bash", "/solution/solve.sh"], "", seconds, 300)).status is None:
+                raise _Failed("its own solution runs out of time")
+            if container := task_files.tasks_image(box):
+                return await task_files.taken(container, kept, task, home)
+            return await task_files.read(box, task.collected)
 
     try:
         return asyncio.run(run())
+    except SandboxEnded:
+        raise _Failed("its own solution exceeds a limit") from None
     except TooLarge:
         raise _Failed("its own solution leaves too much to keep") from None

@@ -1,15 +1,11 @@
 """Runs an imported task's own verifier, in the task's image or else in an agent's usual sandbox."""
 
 import asyncio
-import contextlib
 import functools
 import json
 import math
 import re
 import shutil
-import tarfile
-import tempfile
-from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,18 +13,18 @@ from typing import NamedTuple
 from physassay.corpus.schema import LOGGED, HarborTask
 from physassay.errors import AssayError, shown
 from physassay.grading import SandboxUnavailable, Verdict
-from physassay.sandbox.sessions import enclosure as sandbox
-from physassay.sandbox.sessions import preflight, view
-from physassay.sandbox.sessions.backends import outside
-from physassay.sandbox.sessions.contained import Container, TooLarge, enclosure
-from physassay.sandbox.sessions.enclosure import Enclosure, SandboxEnded
-from physassay.sandbox.sessions.view import CONTAINER, View
-from physassay.sandbox.sessions.web import Proxy
-from physassay.verifiers import artifacts, task_images
+from physassay.sandbox.images import Context
+from physassay.sandbox.sessions import folders, preflight
+from physassay.sandbox.sessions.backends import opened
+from physassay.sandbox.sessions.container import Container
+from physassay.sandbox.sessions.enclosure import SandboxEnded
+from physassay.sandbox.sessions.proxy import Proxy
+from physassay.sandbox.sessions.view import View, plain_view
+from physassay.verifiers import task_files, task_images
 from physassay.verifiers.artifacts import ARCHIVE, Artifacts
 from physassay.verifiers.original import Original
 from physassay.verifiers.runnable import Tryout
-from physassay.verifiers.task_images import VERIFIER_LOGS
+from physassay.verifiers.task_files import VERIFIER_LOGS
 from physassay.workspace import Workspace
 
 _LATE = "it ran out of time"
@@ -68,23 +64,8 @@ class Judged(NamedTuple):
 
 
 @functools.cache
-def usual_sandbox(workspace: Workspace) -> tuple[str, View]:
-    def views(backend: str) -> View:
-        shown = view.plain_view(workspace, backend)
-        if backend != CONTAINER:  # for the tasks that we export
-            shown.mounts |= view.library_mounts(("python-flint", "pint"))
-        return shown
-
-    return preflight.choose(views, workspace)
-
-
-@contextlib.contextmanager
-def temporary_home(workspace: Workspace) -> Iterator[Path]:
-    with preflight.scratch_folder(workspace) as folder:
-        try:
-            yield Path(folder, "home")
-        finally:
-            sandbox.discard(Path(folder, "home"))
+def usual_view(workspace: Workspace) -> View:
+    return preflight.choose(functools.partial(plain_view, workspace), workspace)
 
 
 def verify(submission: Submission) -> Verdict:
@@ -135,9 +116,8 @@ def caveat_of(verdict: Verdict) -> str:
 
 def judge(submission: Submission) -> Judged:
     """Raises OSError if the sandbox fails, and AssayError if there is none."""
-    with temporary_home(submission.workspace) as home:
-        run = _in_image if submission.trial.image else _in_usual_sandbox
-        logs, output = run(submission, home)
+    with folders.temporary_home(submission.workspace) as home:
+        logs, output = asyncio.run(_run(submission, _view(submission), home))
     try:
         text = logs.get(f"{VERIFIER_LOGS}/reward.json") or logs[f"{VERIFIER_LOGS}/reward.txt"]
         reward = reward_of(json.loads(text) if text.lstrip().startswith("{") else {"reward": text})
@@ -160,82 +140,57 @@ def reward_of(rewards: dict[str, float | str]) -> float:
     return float(rewards["reward"]) if "reward" in rewards else min(map(float, rewards.values()))
 
 
-async def _run(box: Enclosure, submission: Submission) -> str:
-    command = ["sh", "-c", "chmod -R u+rwx /tests 2>/dev/null; exec bash /tests/test.sh"]
-    try:
-        ran = await box.run(command, "", submission.task.verifier_seconds, _OUTPUT_BYTES)
-    except SandboxEnded:
-        return "it exceeded a limit"
-    return _LATE if ran.status is None else ran.output
-
-
-@contextlib.asynccontextmanager
-async def _opened(box: Enclosure, submission: Submission) -> AsyncIterator[None]:
-    """The agent's code may run there, so the network that the task declares goes by our proxy."""
-    hosts = submission.original.verifier_hosts if submission.original else []
-    box.variables = dict(submission.task.verifier_variables)
-    async with contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback(box.close)
-        if hosts != []:
-            await stack.enter_async_context(Proxy([], hosts).serving(box))
-        yield
-
-
-def _in_usual_sandbox(submission: Submission, home: Path) -> tuple[Artifacts, str]:
-    (backend, shown), task = usual_sandbox(submission.workspace), submission.task
+def _view(submission: Submission) -> View:
+    task, folder = submission.task, submission.folder
+    if submission.trial.image and submission.original:
+        return task_images.of_verifier(submission.original, folder / task.verifier)
     workdir = task.verifier_workdir or task.workdir
-    shown = replace(shown, writable=["/tests", workdir, *task.collected, *task.verifier_files])
-    sandbox.prepare(home, shown.writable)
-    for inside in (VERIFIER_LOGS, LOGGED, workdir):
-        outside(home, inside).mkdir(parents=True, exist_ok=True)
-    files = {k: (submission.folder / v).read_bytes() for k, v in task.verifier_files.items()}
-    files |= {k: v.encode(errors="surrogateescape") for k, v in submission.files.items()}
-    for inside, data in files.items():
-        outside(home, inside).parent.mkdir(parents=True, exist_ok=True)
-        outside(home, inside).write_bytes(data)
-    shutil.copytree(submission.folder / task.verifier, outside(home, "/tests"), dirs_exist_ok=True)
-    box = enclosure(backend, shown, home, task.limits)
-    box.workdir = workdir
-
-    async def run() -> str:
-        async with _opened(box, submission):
-            return await _run(box, submission)
-
-    output = asyncio.run(run())
-    return artifacts.gather(lambda path: outside(home, path), [VERIFIER_LOGS], []), output
+    files = {f"{path}/": (b"", 0o777) for path in (VERIFIER_LOGS, LOGGED, workdir)}
+    files |= {k: ((folder / name).read_bytes(), 0o644) for k, name in task.verifier_files.items()}
+    writable = ["/tests", workdir, *task.collected, *task.verifier_files]
+    return replace(
+        usual_view(submission.workspace), writable=writable, workdir=workdir, files=files
+    )
 
 
-def _in_image(submission: Submission, home: Path) -> tuple[Artifacts, str]:
-    assert submission.original
-    task, files = submission.task, submission.files
-    image = task_images.of_verifier(submission.original, submission.folder / task.verifier)
-    box = Container(CONTAINER, View(image=image.identity, user=image.user), home, task.limits)
-    box.workdir = image.workdir
-    tests = {path: file for path, file in image.files.items() if path.startswith("/tests/")}
-    given = {path: file for path, file in image.files.items() if path not in tests}
-    if ARCHIVE not in files:
-        given |= {k: (v.encode(errors="surrogateescape"), 0o777) for k, v in files.items()}
-    elif not (submission.archives / Path(files[ARCHIVE]).name).exists():
-        raise AssayError(f"{shown(submission.archives)}/ lacks an agent's files. Run `dvc pull`.")
+async def _run(submission: Submission, view: View, home: Path) -> tuple[Artifacts, str]:
+    """The verifier's logs and its output."""
+    task = submission.task
+    # The agent's code may run there, so the network that the task declares goes by our proxy.
+    hosts = submission.original.verifier_hosts if submission.original else []
+    proxy = None if hosts == [] else Proxy([], hosts)
+    command = ["sh", "-c", "chmod -R u+rwx /tests 2>/dev/null; exec bash /tests/test.sh"]
+    async with opened(view, home, task.limits, task.verifier_variables, proxy) as box:
+        if container := task_files.tasks_image(box):
+            await _furnish(container, submission)
+        else:
+            folders.write(home, view.files | _handed_in(submission, 0o644))
+            tests = folders.outside(home, "/tests")
+            shutil.copytree(submission.folder / task.verifier, tests, dirs_exist_ok=True)
+        try:
+            ran = await box.run(command, "", task.verifier_seconds, _OUTPUT_BYTES)
+            output = _LATE if ran.status is None else ran.output
+        except SandboxEnded:
+            output = "it exceeded a limit"
+        return await task_files.read(box, [VERIFIER_LOGS]), output
 
-    async def run() -> tuple[Artifacts, str]:
-        async with _opened(box, submission):
-            if given:
-                await task_images.place(box, given)
-            if ARCHIVE in files:
-                with (submission.archives / Path(files[ARCHIVE]).name).open("rb") as archive:
-                    await box.unpack(archive)
-            # Last, so that nothing of the agent's takes the place of a test or of the reward.
-            await task_images.place(box, tests, (VERIFIER_LOGS, *(["/tests"] if tests else [])))
-            output = await _run(box, submission)
-            if not box.is_running:
-                return {}, output
-            with tempfile.TemporaryFile() as logs:
-                try:
-                    await box.pack(logs, [VERIFIER_LOGS])
-                    logs.seek(0)
-                    return task_images.readable(logs, [VERIFIER_LOGS]), output
-                except (TooLarge, tarfile.TarError, EOFError):
-                    raise OSError("its logs are too large, or damaged") from None
 
-    return asyncio.run(run())
+def _handed_in(submission: Submission, mode: int) -> Context:
+    return {k: (v.encode(errors="surrogateescape"), mode) for k, v in submission.files.items()}
+
+
+async def _furnish(box: Container, submission: Submission) -> None:
+    tests = {path: file for path, file in box.view.files.items() if path.startswith("/tests/")}
+    given = {path: file for path, file in box.view.files.items() if path not in tests}
+    if ARCHIVE not in submission.files:
+        given |= _handed_in(submission, 0o777)
+    if given:
+        await task_files.place(box, given)
+    if ARCHIVE in submission.files:
+        path = submission.archives / Path(submission.files[ARCHIVE]).name
+        if not path.exists():
+            raise AssayError(f"{shown(path.parent)}/ lacks an agent's files. Run `dvc pull`.")
+        with path.open("rb") as archive:
+            await box.unpack(archive)
+    # Last, so that nothing of the agent's takes the place of a test or of the reward.
+    await task_files.place(box, tests, (VERIFIER_LOGS, *(["/tests"] if tests else [])))

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from physassay.corpus.schema import is_placeable
 from physassay.errors import AssayError, shown
 from physassay.formats.sources import Source
-from physassay.sandbox.sessions.view import LIBRARIES
+from physassay.sandbox import libraries
 
 _PLAIN_IMAGE = re.compile(r"(?:[\w.-]+/)*(?:python|debian|ubuntu)(?:[:@].*)?")
 _HARMLESS = ("mkdir", "chmod", "chown", "useradd", "groupadd", "adduser", "set", "true")
@@ -84,7 +84,7 @@ def _is_met(command: list[str]) -> bool:
     """The sandbox has the usual numerical libraries, though not at a pinned version."""
     if "install" in command and {"pip", "pip3"} & set(command):
         wanted = [w for w in command[command.index("install") + 1 :] if not w.startswith("--")]
-        return all(name.lower() in (*LIBRARIES, "pillow") for name in wanted)
+        return all(name.lower() in (*libraries.FOR_AGENTS, "pillow") for name in wanted)
     return not command or command[0] in _HARMLESS
 
 

@@ -19,21 +19,11 @@ from physassay.formats.harbor.problems import TRACK_FOLDERS
 from physassay.gold.checks.rounding import as_asked
 from physassay.models import imported
 from physassay.models.templates import Prompts
-from physassay.sandbox import images
+from physassay.sandbox import images, libraries
 from physassay.scoring.answer_key import AnswerKey, Item
 from physassay.storage.files import read_bytes, write_bytes
-from physassay.storage.versions import PACKAGE
 
-_GRADER = (
-    "*.py",
-    "storage/*.py",
-    "values/*.py",
-    "sandbox/*.py",
-    "sandbox/answers/*.py",
-    "notation/*.py",
-    "grading/**/*.py",
-    "formats/harbor/verifier.py",
-)
+_GRADER = ("*.py", "storage", "notation", "grading", "formats/harbor/verifier.py")
 _TEST = f"""\
 #!/bin/bash
 # {CANARY}
@@ -58,9 +48,9 @@ cp -R "$(dirname "$0")/output/." /output/
 def _grader() -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path in sorted({path for pattern in _GRADER for path in PACKAGE.glob(pattern)}):
-            name = zipfile.ZipInfo(f"physassay/{path.relative_to(PACKAGE).as_posix()}")
-            archive.writestr(name, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        sources = libraries.own_modules([*libraries.ANSWER_SOURCE, *_GRADER])
+        for name, data in sorted(sources.items()):
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 

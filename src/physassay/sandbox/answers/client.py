@@ -86,7 +86,7 @@ class Sandbox:
 def _tested(backend: str) -> _Warm:
     warm: _Warm
     if backend == "container":
-        from physassay.sandbox.answers.contained import WarmContainer
+        from physassay.sandbox.answers.in_container import WarmContainer
 
         warm = WarmContainer()
     elif sys.platform == "linux":

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import physassay
 from physassay.errors import AssayError
-from physassay.sandbox.answers import bubblewrap, paths
+from physassay.sandbox import startup
+from physassay.sandbox.answers import readable
 from physassay.sandbox.answers.protocol import MAX_RESULT_BYTES, Job, Limits, Result
 from physassay.values.tree import validate
 
@@ -38,10 +39,12 @@ class WarmProcess:
         self.close = weakref.finalize(self, _stop, self._control, started, scratch)
         folders = [
             Path(physassay.__file__).parents[1],
-            *(f.parent for f in paths.library_folders()),
+            *(f.parent for f in readable.library_folders()),
         ]
         python = str(Path(sys.executable).resolve())
         command = [python, "-sSP", "-c", _START, str(theirs.fileno()), *map(str, folders)]
+        if backend == "bubblewrap":
+            command = [*readable.in_bubblewrap(python, scratch), *command]
         environment = {
             "PYTHONHASHSEED": "0",  # the order of a set must not change a verdict
             **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -52,7 +55,7 @@ class WarmProcess:
         with theirs, tempfile.TemporaryFile() as log:
             started.append(
                 subprocess.Popen(
-                    bubblewrap.wrap(command, scratch) if backend == "bubblewrap" else command,
+                    command,
                     env=environment,
                     cwd=scratch,
                     pass_fds=[theirs.fileno()],
@@ -63,15 +66,13 @@ class WarmProcess:
                 )
             )
             theirs.close()
-            settings = {"readable": paths.readable(), "listable": paths.listable()}
+            settings = {"readable": readable.paths(), "listable": readable.listable()}
             settings_line = json.dumps({"backend": backend, "scratch": scratch, **settings})
             with contextlib.suppress(ConnectionError):
                 self._control.sendall(f"{settings_line}\n".encode())
             if (state := self._status()) != "ready":
-                log.seek(0)
-                lines = log.read().decode(errors="replace").splitlines()
                 self.close()
-                raise OSError(state or (lines[-1] if lines else "it did not start"))
+                raise OSError(state) if state else startup.failure(log)
 
     def _status(self) -> str:
         try:

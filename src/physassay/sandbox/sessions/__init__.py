@@ -1,1 +1,1 @@
-"""Runs programs in namespaces of their own, for agents and for imported verifiers."""
+"""Runs the session of an agent or a verifier, in namespaces or a container of its own."""

@@ -8,15 +8,14 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from physassay.config import AgentLimits
 from physassay.machine import available_cores
-from physassay.sandbox import seccomp
-from physassay.sandbox.sessions import backends, watchdog
+from physassay.sandbox import seccomp, startup
+from physassay.sandbox.sessions import folders, namespaces, watchdog
 from physassay.sandbox.sessions.clock import Clock
 from physassay.sandbox.sessions.view import CONTAINER, PYTHON, TOOLS, View
 from physassay.storage.files import try_writing
@@ -39,16 +38,6 @@ class SandboxEnded(Exception):
     """The sandbox is gone: a limit ended it, or the agent did."""
 
 
-def prepare(home: Path, writable: Iterable[str] = ()) -> None:
-    for name in backends.writable(writable).values():
-        (home / name).mkdir(parents=True, exist_ok=True)
-
-
-def discard(home: Path) -> None:
-    watchdog.unlock(home)
-    subprocess.run(["rm", "-rf", "--", home], capture_output=True)  # copes with any depth
-
-
 def enforced(backend: str, limits: AgentLimits, seconds: float) -> str:
     """What a started sandbox enforces, and how. It does not start if any of it fails."""
     # An engine's virtual machine has cores of its own.
@@ -65,10 +54,9 @@ class Enclosure:
 
     _DYING_SECONDS = 1
 
-    def __init__(self, backend: str, view: View, home: Path, limits: AgentLimits) -> None:
-        self.backend, self.view, self.home, self.limits = backend, view, home, limits
+    def __init__(self, view: View, home: Path, limits: AgentLimits) -> None:
+        self.view, self.home, self.limits = view, home, limits
         self.variables: dict[str, str] = {}
-        self.workdir = "/workspace"
         self.clock = Clock()
         self.ended_by = ""
         self.events: list[str] = []
@@ -84,7 +72,7 @@ class Enclosure:
         self._reading, self._stopping = asyncio.Lock(), asyncio.Lock()
 
     async def _spawn(self, log: IO[bytes]) -> asyncio.subprocess.Process:
-        line = backends.BACKENDS[self.backend](self.view, self.home, self._support)
+        line = namespaces.COMMANDS[self.view.backend](self.view, self.home, self._support)
         return await asyncio.create_subprocess_exec(
             *line,
             PYTHON,
@@ -110,15 +98,16 @@ class Enclosure:
 
     async def start(self) -> None:
         """Raises OSError if this back end does not work here."""
-        prepare(self.home, self.view.writable)
+        for folder in folders.writable(self.home, self.view.writable).values():
+            folder.mkdir(parents=True, exist_ok=True)
         with self._log.open("wb") as log:
             self._process = await self._spawn(log)
         try:
             await asyncio.wait_for(self._exchange(self._settings()), _START_SECONDS)
         except (SandboxEnded, TimeoutError):
             await self.stop()
-            lines = self._log.read_text(errors="replace").strip().splitlines()
-            raise OSError(lines[-1] if lines else "it did not start") from None
+            with self._log.open("rb") as log:
+                raise startup.failure(log) from None
         self._watchdog = self._guard(self._process)
         self._watchdog.start()
 
@@ -128,7 +117,7 @@ class Enclosure:
         return {
             "first_core": _next_core,
             "cpus": limits.cpus,
-            "workdir": self.workdir,
+            "workdir": self.view.workdir,
             "filters": seccomp.agent_programs(),
             "rlimits": {
                 # Address space that is only reserved counts here, hence the slack.
@@ -137,7 +126,7 @@ class Enclosure:
                 "RLIMIT_CORE": 0,
             },
             "relays": [
-                (port, f"{backends.SOCKETS}/{name}")
+                (port, f"{namespaces.SOCKETS}/{name}")
                 for port, name in RELAYS.items()
                 if (self.sockets / name).exists()
             ],

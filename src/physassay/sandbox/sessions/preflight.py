@@ -4,22 +4,19 @@ import asyncio
 import os
 import socket
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 from physassay.config import AgentLimits
 from physassay.errors import AssayError
 from physassay.sandbox import engine
-from physassay.sandbox.sessions import backends
-from physassay.sandbox.sessions.contained import enclosure
+from physassay.sandbox.sessions import folders, namespaces
+from physassay.sandbox.sessions.backends import opened
 from physassay.sandbox.sessions.enclosure import SandboxEnded
 from physassay.sandbox.sessions.view import CONTAINER, View
-from physassay.storage.files import is_writable
 from physassay.workspace import BUNDLED, Workspace
 
 SETTING = "PHYSASSAY_AGENT_BACKEND"
-NAMES = (*backends.BACKENDS, CONTAINER)
+NAMES = (*namespaces.COMMANDS, CONTAINER)
 REMEDY = (
     "Install bubblewrap (`apt install bubblewrap`, or conda-forge), Apptainer, Docker or Podman."
     if sys.platform == "linux"
@@ -42,35 +39,26 @@ def probed(backend: str, views: Views, workspace: Workspace) -> View:
     if backend != CONTAINER and sys.platform != "linux":
         raise OSError("it needs Linux")
     view = views(backend)
-    if failure := asyncio.run(_probe(backend, view, workspace)):
+    if failure := asyncio.run(_probe(view, workspace)):
         raise OSError(failure)
     return view
 
 
-def scratch_folder(workspace: Workspace) -> "tempfile.TemporaryDirectory[str]":
-    """In the workspace, which an engine's virtual machine shares more surely than any other."""
-    parent = workspace.scratch if is_writable(workspace.scratch) else Path(tempfile.gettempdir())
-    parent.mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryDirectory(dir=parent.resolve(), prefix="sandbox-")
-
-
-async def _probe(backend: str, view: View, workspace: Workspace) -> str:
+async def _probe(view: View, workspace: Workspace) -> str:
     with (
-        scratch_folder(workspace) as folder,
+        folders.temporary_home(workspace) as home,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        secret = Path(folder, "secret")
+        secret = home.with_name("secret")
         secret.touch()
         unseen = (secret, workspace.config, BUNDLED / "Snakefile")
         probe = ["python", "-I", "-c", _PROBE, str(listener.getsockname()[1]), *map(str, unseen)]
-        box = enclosure(backend, view, Path(folder, "home"), AgentLimits())
         try:
-            ran = await box.run(probe, seconds=60)
+            async with opened(view, home, AgentLimits(), {}, None) as box:
+                ran = await box.run(probe, seconds=60)
         except (OSError, SandboxEnded) as error:
             return str(error) or "the sandbox ended"
-        finally:
-            await box.close()
-        if ran.status == 0 and not Path(folder, "home/output/probe").exists():
+        if ran.status == 0 and not folders.outside(home, "/output/probe").exists():
             return "its virtual machine does not share the workspace's folder"
     return "" if ran.status == 0 else ran.output.strip()[-200:] or "the probe failed"
 
@@ -82,11 +70,11 @@ def wanted() -> list[str]:
     return [named] if named else list(NAMES)
 
 
-def choose(views: Views, workspace: Workspace) -> tuple[str, View]:
+def choose(views: Views, workspace: Workspace) -> View:
     reasons = []
     for backend in wanted():
         try:
-            return backend, probed(backend, views, workspace)
+            return probed(backend, views, workspace)
         except OSError as error:
             reasons.append(f"{backend}: {error}")
     raise AssayError(

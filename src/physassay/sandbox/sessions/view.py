@@ -1,82 +1,76 @@
-"""What a confined program can see of the machine: the system and one Python."""
+"""What a session is to see: of this machine the system and one Python, or else an image."""
 
-import functools
 import os
-import re
 import sys
 import sysconfig
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from physassay.sandbox import engine, images, libraries
+from physassay.sandbox.images import Context
 from physassay.storage.versions import PACKAGE
 from physassay.workspace import BUNDLED, Workspace
 
-LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "matplotlib", "pypdf")
 PYTHON = str(Path(sys.executable).resolve())
 SITE, TOOLS = "/opt/agent/site", "/opt/agent/tools"
 CONTAINER = "container"
-SEARCH_PATH = ("/opt/agent/bin", "/usr/local/bin", "/usr/bin", "/bin")
+RUNTIME = Path(__file__).with_name("runtime")
+_SEARCH_PATH = "/opt/agent/bin:/usr/local/bin:/usr/bin:/bin"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64")
 _ETC = ("alternatives", "ld.so.cache", "ssl/certs", "pki/tls/certs", "pki/ca-trust", "fonts")
 
 
 @dataclass
 class View:
-    """Read-only mounts, from the path inside to the path outside, and folders to blank out."""
-
-    mounts: dict[str, str] = field(default_factory=dict)
-    hidden: list[str] = field(default_factory=list)
+    backend: str
+    mounts: dict[str, str] = field(default_factory=dict)  # read-only, by their path inside
+    hidden: list[str] = field(default_factory=list)  # folders under those, which are blanked out
     variables: dict[str, str] = field(default_factory=dict)
     program: str = ""  # a preset's executable
     writable: list[str] = field(default_factory=list)  # beyond the usual folders
+    workdir: str = "/workspace"
+    files: Context = field(default_factory=dict)  # that a task starts with, by their path inside
     # For the container back end:
     image: str = ""
     volumes: dict[str, str] = field(default_factory=dict)  # by their path inside
     user: str = ""  # of a task's own image, all of which is then writable, and none of it shared
 
+    @property
+    def is_tasks_image(self) -> bool:
+        return bool(self.user)
+
     def show(self, path: str | Path) -> None:
         if not any(Path(path).is_relative_to(inside) for inside in self.mounts):
             self.mounts[str(path)] = str(path)
 
+    def show_in(self, folder: str, paths: Iterable[Path]) -> None:
+        self.mounts |= {f"{folder}/{path.name}": str(path) for path in paths}
 
-@functools.cache
-def library_mounts(libraries: tuple[str, ...] = LIBRARIES) -> dict[str, str]:
-    """The numerical libraries and what they need, one by one: site-packages also holds us."""
-    import importlib.metadata
-
-    mounts, pending, seen = {}, list(libraries), set[str]()
-    while pending:
-        name = pending.pop()
-        if name not in seen:
-            seen.add(name)
-            package = importlib.metadata.distribution(name)
-            needed = (need for need in package.requires or [] if ";" not in need)
-            pending += [re.split(r"[^\w.-]", need)[0].lower() for need in needed]
-            listed = (package.read_text("RECORD") or "").splitlines()
-            for top in {re.split("[/,]", line)[0] for line in listed} - {"..", "__pycache__"}:
-                # Each mount adds a millisecond to the start, and nothing imports the metadata.
-                path = Path(str(package.locate_file(top)))
-                if path.exists() and not top.endswith((".dist-info", "isympy.py")):
-                    mounts[f"{SITE}/{top}"] = str(path)
-    return dict(sorted(mounts.items()))
+    def search_last(self, folder: str | Path) -> None:
+        self.variables["PATH"] = f"{self.variables.get('PATH', '')}:{folder}".removeprefix(":")
 
 
-def system_view() -> View:
-    view = View(variables={"PYTHONPATH": SITE, "PATH": ":".join(SEARCH_PATH)})
+def system_view(backend: str) -> View:
+    view = View(backend, variables={"PYTHONPATH": SITE, "PATH": _SEARCH_PATH})
     system = (*_SYSTEM, *(f"/etc/{name}" for name in _ETC), sys.base_prefix, PYTHON)
     for path in filter(os.path.exists, system):
         view.show(path)
-    view.mounts |= library_mounts()
-    view.mounts[f"{TOOLS}/inside.py"] = str(Path(__file__).with_name("inside.py"))
+    view.show_in(SITE, libraries.installed(libraries.FOR_AGENTS))
+    view.show_in(TOOLS, [RUNTIME / "inside.py"])
     return view
 
 
-def plain_view(workspace: Workspace, backend: str) -> View:
-    if backend == CONTAINER:
-        from physassay.sandbox import engine, images
+def image_view(image: str) -> View:
+    return View(CONTAINER, image=image, variables={"PATH": _SEARCH_PATH})
 
-        return View(image=images.standard(engine.find()), variables={"PATH": ":".join(SEARCH_PATH)})
-    view = system_view()
+
+def plain_view(workspace: Workspace, backend: str) -> View:
+    """For a verifier, which may be the grader of a task that we exported."""
+    if backend == CONTAINER:
+        return image_view(images.standard(engine.find()))
+    view = system_view(backend)
+    view.show_in(SITE, libraries.installed(libraries.FOR_GRADER))
     view.hidden = secrets_under(view, workspace)
     return view
 

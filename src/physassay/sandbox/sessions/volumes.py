@@ -2,36 +2,28 @@
 
 import functools
 import json
-from pathlib import Path
 
-from physassay.sandbox import engine as engines
-from physassay.sandbox import images
-from physassay.sandbox.engine import Engine
-from physassay.sandbox.sessions.view import TOOLS
-from physassay.storage.files import digest, read_text
-from physassay.storage.versions import PACKAGE
+from physassay.sandbox import images, libraries
+from physassay.sandbox.engine import Engine, Instance
+from physassay.sandbox.sessions.view import RUNTIME, TOOLS
+from physassay.storage.files import digest
 
 PYTHON = [f"{TOOLS}/lib/ld.so", "--library-path", f"{TOOLS}/lib", f"{TOOLS}/bin/python", "-ISB"]
 HARNESS = "/opt/agent/harness"
 NODE = "docker.io/library/node:22-slim"
-_RUNTIME = Path(__file__).with_name("runtime")
-_PROGRAMS = (
-    *(_RUNTIME / f"{name}.py" for name in ("keeper", "tunnel", "transfer")),
-    Path(__file__).with_name("inside.py"),
-    PACKAGE / "agents" / "fetch.py",
-)
 _INSTALL = """test -e "$0/whole" || { npm install --silent --no-audit --prefix "$0" "$1" &&
 cp "$(command -v node)" "$0/node_modules/.bin/" && chmod -R a+rX "$0" && touch "$0/whole"; }"""
 
 
 @functools.cache
 def runtime(engine: Engine) -> str:
-    programs = {path.name: read_text(path) for path in _PROGRAMS}
-    gather = read_text(_RUNTIME / "gather.py")
+    paths = [*sorted(RUNTIME.glob("[a-z]*.py")), *libraries.installed(libraries.FOR_FETCH)]
+    programs = {name: data.decode() for name, data in libraries.modules(paths).items()}
+    gather = programs.pop("gather.py")
     name = f"physassay-runtime-{digest(programs, gather)}"
     options = f"--volume={name}:{TOOLS}", images.pulled(engine, images.BASE)
     with images.making(name):
-        line = engine.run_line(engines.new_name(), *options, "python", "-ISc", gather, TOOLS)
+        line = Instance().command(*options, "python", "-ISc", gather, TOOLS)
         engine.ask(*line[1:], given=json.dumps(programs).encode())
     return name
 

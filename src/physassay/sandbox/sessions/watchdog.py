@@ -6,7 +6,6 @@ for a fraction of a second; rlimits inside bound each single process and file at
 
 import contextlib
 import os
-import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +14,9 @@ from pathlib import Path
 import psutil
 
 from physassay.config import AgentLimits
+from physassay.sandbox.sessions import folders
 from physassay.sandbox.sessions.clock import Clock
+from physassay.sandbox.sessions.runtime import keeper
 
 MAX_PROCESSES = 512
 _POLL_SECONDS = 0.1
@@ -43,18 +44,6 @@ def _kill(processes: list[psutil.Process]) -> None:
         with contextlib.suppress(psutil.Error):
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.002)
-
-
-def unlock(folder: Path) -> None:
-    """An agent can make its own folders unreadable. chmod follows no link that it finds."""
-    subprocess.run(["chmod", "-R", "--", "u+rwX", folder], capture_output=True)
-
-
-def size_of(folder: Path) -> int:
-    counted = subprocess.run(["du", "-sk", "--", folder], capture_output=True)
-    if counted.returncode:
-        unlock(folder)
-    return int(counted.stdout.split()[0]) << 10 if counted.stdout else 0
 
 
 class Watchdog(threading.Thread):
@@ -106,38 +95,17 @@ class TreeWatchdog(Watchdog):
     """For a sandbox whose processes are this machine's own."""
 
     def __init__(self, pid: int, home: Path, limits: AgentLimits, clock: Clock) -> None:
-        super().__init__(
-            home, limits, clock, lambda: size_of(home) + _nameless(tree(pid)), lambda: end(pid)
-        )
+        def used() -> int:
+            return folders.size_of(home) + keeper.nameless(process.pid for process in tree(pid))
+
+        super().__init__(home, limits, clock, used, lambda: end(pid))
         self.pid = pid
 
     def poll(self) -> None:
-        if len(processes := tree(self.pid)) > MAX_PROCESSES:
+        processes = {process.pid: process for process in tree(self.pid)}
+        if len(processes) > MAX_PROCESSES:
             self.ended_by = self.ended_by or "processes"
-        self._bound_memory(processes)
-
-    def _bound_memory(self, processes: list[psutil.Process]) -> None:
-        """End the largest process, as the kernel would. Shared pages are counted once."""
-        for measure in (lambda p: p.memory_info().rss, lambda p: p.memory_full_info().pss):
-            sizes: dict[psutil.Process, int] = {}
-            for process in processes:
-                with contextlib.suppress(psutil.Error):
-                    sizes[process] = process.memory_info().rss
-                    sizes[process] = measure(process)  # type: ignore[no-untyped-call]
-            if sum(sizes.values()) <= self.limits.memory_mb << 20:
-                return
-        self.note_memory()
-        # Waiting for it keeps the next poll from counting its memory and killing another.
-        _kill([max(sizes, key=sizes.__getitem__)])
-
-
-def _nameless(processes: list[psutil.Process]) -> int:
-    """A file that is deleted but open, or made by memfd_create, has no name for du to find."""
-    sizes = {}
-    for process in processes:
-        with contextlib.suppress(OSError):
-            for descriptor in os.scandir(f"/proc/{process.pid}/fd"):
-                with contextlib.suppress(OSError):
-                    if not (file := descriptor.stat()).st_nlink:
-                        sizes[file.st_dev, file.st_ino] = file.st_blocks * 512
-    return sum(sizes.values())
+        if largest := keeper.to_kill(list(processes), self.limits.memory_mb << 20):
+            self.note_memory()
+            # Waiting for it keeps the next poll from counting its memory and killing another.
+            _kill([processes[largest]])

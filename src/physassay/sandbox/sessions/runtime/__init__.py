@@ -1,4 +1,4 @@
-"""The programs that run inside a container. They need only the standard library.
+"""The programs that run inside a session's sandbox. They import nothing of physassay.
 
-A task's image may have no Python, so they come in a volume, with a Python of their own.
+A task's image may have no Python, so they enter a container in a volume, with one of their own.
 """

@@ -13,7 +13,7 @@ import sysconfig
 from pathlib import Path
 
 # The programs import these only when they need them.
-_LATE = ("subprocess", "tempfile", "gzip", "encodings.idna", "pwd", "grp")
+_LATE = ("subprocess", "tempfile", "gzip", "encodings.idna", "pwd", "grp", "markdownify", "pypdf")
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -28,9 +28,10 @@ def main(volume: Path) -> None:
     os.umask(0o022)
     volume.chmod(0o755)
     for name, text in programs.items():
-        (volume / name).write_text(text)
+        (volume / name).parent.mkdir(parents=True, exist_ok=True)
+        (volume / name).write_bytes(text.encode())
     sys.path.insert(0, str(volume))
-    for name in (*_LATE, *(name.removesuffix(".py") for name in programs)):
+    for name in (*_LATE, *(name.removesuffix(".py") for name in programs if "/" not in name)):
         importlib.import_module(name)
     library = Path(sysconfig.get_path("stdlib"))
     files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))

@@ -1,7 +1,8 @@
 """The first process of a container. It holds the others to their limits, and ends with its input.
 
 Nothing in the container can signal or trace it. It reports on its standard error. The engine's own
-limits are not used, since they need cgroups that many machines do not delegate.
+limits are not used, since they need cgroups that many machines do not delegate. Where there is
+no container, the watchdog measures from outside with the same functions.
 """
 
 import contextlib
@@ -12,6 +13,7 @@ import os
 import select
 import signal
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -51,32 +53,39 @@ def _serve(settings: Any) -> None:
     importlib.import_module("inside").main(settings)
 
 
-def _memory(pid: int, exact: bool) -> int:
-    """In bytes. The exact figure counts shared pages once, and is slow to get."""
-    with contextlib.suppress(OSError, IndexError):
-        if exact:
-            return (
-                int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) << 10
-            )
+def _resident(pid: int) -> int:
     with contextlib.suppress(OSError):
         return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     return 0
 
 
-def _bound_memory(pids: list[int], limit: int) -> None:
-    for exact in (False, True):
-        sizes = {pid: _memory(pid, exact) for pid in pids}
+def _proportional(pid: int) -> int:
+    """Its bytes of memory with shared pages counted once, which is slow to get."""
+    for name in ("smaps_rollup", "smaps"):  # an old kernel has only the second
+        with contextlib.suppress(OSError):
+            lines = Path(f"/proc/{pid}/{name}").read_bytes().splitlines()
+            return sum(int(line.split()[1]) << 10 for line in lines if line.startswith(b"Pss:"))
+    return _resident(pid)
+
+
+def to_kill(pids: list[int], limit: int) -> int | None:
+    """The largest process, as the kernel would choose, if together they exceed the limit."""
+    for measure in (_resident, _proportional):
+        sizes = {pid: measure(pid) for pid in pids}
         if sum(sizes.values()) <= limit:
-            return
-    print(MEMORY, file=sys.stderr, flush=True)
+            return None
+    return max(sizes, key=sizes.__getitem__)
+
+
+def _kill(pid: int) -> None:
     with contextlib.suppress(OSError):
-        os.kill(largest := max(sizes, key=sizes.__getitem__), signal.SIGKILL)
-        while _memory(largest, False):  # or the next poll would count it, and kill another
+        os.kill(pid, signal.SIGKILL)
+        while _resident(pid):  # or the next poll would count it, and kill another
             select.select([], [], [], 0.002)
 
 
-def _nameless(pids: list[int]) -> int:
-    """The size of the files that are deleted but open, which no count from outside can find."""
+def nameless(pids: Iterable[int]) -> int:
+    """The size of the files that du cannot find: deleted but open, or made by memfd_create."""
     sizes = {}
     for pid in pids:
         with contextlib.suppress(OSError):
@@ -101,9 +110,8 @@ def main() -> None:
         _serve(settings)
         os._exit(0)
     ctypes.CDLL(None).prctl(_SET_DUMPABLE, 0, 0, 0, 0)
-    signal.signal(
-        signal.SIGINT, signal.SIG_DFL
-    )  # a first process gets only signals that it handles
+    # A first process gets only signals that it handles.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     hung_up = select.poll()
     hung_up.register(sys.stdin, 0)
     while not hung_up.poll(_POLL_MILLISECONDS) and not _has_ended(child):
@@ -111,10 +119,12 @@ def main() -> None:
         if len(pids) > settings["processes"]:
             print(PROCESSES, file=sys.stderr)
             return
-        if _nameless(pids) > settings["disk_mb"] << 20:
+        if nameless(pids) > settings["disk_mb"] << 20:
             print(DISK, file=sys.stderr)
             return
-        _bound_memory(pids, settings["memory_mb"] << 20)
+        if largest := to_kill(pids, settings["memory_mb"] << 20):
+            print(MEMORY, file=sys.stderr, flush=True)
+            _kill(largest)
 
 
 if __name__ == "__main__":

@@ -8,21 +8,11 @@ import tempfile
 import weakref
 
 from physassay.errors import AssayError
-from physassay.sandbox import engine as engines
-from physassay.sandbox import images
+from physassay.sandbox import images, libraries, startup
 from physassay.sandbox.answers.protocol import MAX_SCRATCH_BYTES, Job, Limits, Result
-from physassay.sandbox.engine import Engine
-from physassay.storage.versions import PACKAGE
+from physassay.sandbox.engine import Engine, Instance
 from physassay.values.tree import validate
 
-_SOURCES = (
-    "__init__.py",
-    "errors.py",
-    "estimate.py",
-    "sandbox/*.py",
-    "sandbox/answers/*.py",
-    "values/*.py",
-)
 _OPTIONS = (
     *("--read-only", "--cap-drop=ALL", "--ipc=none", "--user=0"),
     *("--cap-add=SETUID", "--cap-add=SETGID", "--cap-add=KILL"),  # to start and end nobody's code
@@ -34,8 +24,7 @@ _OPTIONS = (
 
 @functools.cache
 def _image(engine: Engine) -> str:
-    paths = (path for pattern in _SOURCES for path in PACKAGE.glob(pattern))
-    files = {f"physassay/{p.relative_to(PACKAGE)}": (p.read_bytes(), 0o644) for p in paths}
+    files = {k: (data, 0o644) for k, data in libraries.own_modules(libraries.ANSWER_SOURCE).items()}
     lines = ["COPY physassay /grader/physassay", "WORKDIR /grader"]
     lines.append("RUN chmod -R a+rX /grader && python -m compileall -q /grader")
     return images.with_libraries(engine, "grader", lines, files)
@@ -45,22 +34,20 @@ class WarmContainer:
     backend = "container"
 
     def __init__(self) -> None:
-        engine, name = engines.find(), engines.new_name()
-        command = [*_OPTIONS, _image(engine), "python", "-m", "physassay.sandbox.answers.relay"]
+        instance, relay = Instance(), "physassay.sandbox.answers.relay"
+        command = instance.command(*_OPTIONS, _image(instance.engine), "python", "-m", relay)
         with tempfile.TemporaryFile() as log:
             self._process = subprocess.Popen(
-                engine.run_line(name, *command),
+                command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                start_new_session=True,  # it ends when its input does, and not by a signal
+                start_new_session=True,
             )
-            self.close = weakref.finalize(self, _stop, self._process, engine, name)
+            self.close = weakref.finalize(self, _stop, self._process, instance)
             if self._line() != b"ready\n":
                 self.close()
-                log.seek(0)
-                lines = log.read().decode(errors="replace").splitlines()
-                raise OSError(lines[-1] if lines else "it did not start")
+                raise startup.failure(log)
 
     def _line(self) -> bytes:
         return self._process.stdout.readline() if self._process.stdout else b""
@@ -77,10 +64,10 @@ class WarmContainer:
         return result
 
 
-def _stop(process: "subprocess.Popen[bytes]", engine: Engine, name: str) -> None:
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        process.communicate(timeout=10)
-    if process.returncode != 0:
-        engine.remove(name)
-        process.kill()
-        process.wait()
+def _stop(process: "subprocess.Popen[bytes]", instance: Instance) -> None:
+    for stream in filter(None, (process.stdin, process.stdout)):
+        with contextlib.suppress(OSError):
+            stream.close()
+    instance.stop(process.poll)
+    process.kill()
+    process.wait()

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from physassay.config import AgentLimits
-from physassay.sandbox import engine as engines
-from physassay.sandbox.sessions import backends, tunnel, volumes, watchdog
+from physassay.sandbox.engine import Instance
+from physassay.sandbox.sessions import folders, namespaces, tunnel_host, volumes, watchdog
 from physassay.sandbox.sessions.enclosure import LONGEST_LINE, RELAYS, Enclosure, Ran, SandboxEnded
 from physassay.sandbox.sessions.runtime import keeper
-from physassay.sandbox.sessions.view import CONTAINER, TOOLS, View
+from physassay.sandbox.sessions.view import TOOLS, View
 
 MAX_ARCHIVE = 500 << 20
 # What root needs to install packages in a task's own image.
@@ -28,10 +28,6 @@ _NOT_THE_AGENTS = (
 
 class TooLarge(Exception):
     """What is to leave a container exceeds MAX_ARCHIVE."""
-
-
-def enclosure(backend: str, view: View, home: Path, limits: AgentLimits) -> Enclosure:
-    return (Container if backend == CONTAINER else Enclosure)(backend, view, home, limits)
 
 
 def _mount(kind: str, source: object, inside: str, *options: str) -> str:
@@ -58,9 +54,10 @@ class _Guard(watchdog.Watchdog):
 class Container(Enclosure):
     _DYING_SECONDS = 30
 
-    def __init__(self, backend: str, view: View, home: Path, limits: AgentLimits) -> None:
-        super().__init__(backend, view, home, limits)
-        self._engine, self._name = engines.find(), ""
+    def __init__(self, view: View, home: Path, limits: AgentLimits) -> None:
+        super().__init__(view, home, limits)
+        self._instance, self._has_run = Instance(), False
+        self._engine = self._instance.engine
         self._tunnel: asyncio.Task[None] | None = None
         self._files = contextlib.ExitStack()
 
@@ -70,15 +67,15 @@ class Container(Enclosure):
         own = {TOOLS: volumes.runtime(self._engine), **view.volumes}
         options += [_mount("volume", name, inside, "ro=true") for inside, name in own.items()]
         mounts = dict(view.mounts)
-        if view.user:
+        if view.is_tasks_image:
             options += ["--user=0", *(f"--cap-add={right}" for right in _ROOTS_RIGHTS)]
         else:
             # What it writes must belong to this user.
             uid, gid = (0, 0) if self._engine.rootless else (os.getuid(), os.getgid())
             options += ["--read-only", f"--user={uid}:{gid}"]
-            mounts |= backends.identity(self.home / "etc", uid, gid)
-            for inside, name in backends.writable(view.writable).items():
-                options.append(_mount("bind", self.home / name, inside))
+            mounts |= namespaces.identity(self.home / "etc", uid, gid)
+            for inside, path in folders.writable(self.home, view.writable).items():
+                options.append(_mount("bind", path, inside))
             # SELinux would keep a container from the shared folders.
             options.append("--security-opt=label=disable")
         return options + [
@@ -86,31 +83,32 @@ class Container(Enclosure):
         ]
 
     async def _spawn(self, log: IO[bytes]) -> asyncio.subprocess.Process:
-        self._name, (loader, *python) = engines.new_name(), volumes.PYTHON
+        self._instance, self._has_run = Instance(), True
+        loader, *python = volumes.PYTHON
         options = await asyncio.to_thread(self._options)
         command = f"--entrypoint={loader}", self.view.image, *python, f"{TOOLS}/keeper.py"
         return await asyncio.create_subprocess_exec(
-            *self._engine.run_line(self._name, *options, *command),
+            *self._instance.command(*options, *command),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             limit=LONGEST_LINE,
-            start_new_session=True,  # it ends when its input does, and not by a signal
+            start_new_session=True,
         )
 
     def _settings(self) -> dict[str, Any]:
         settings, limits = super()._settings(), self.limits
-        if self.view.user:
+        if self.view.is_tasks_image:
             settings["environment"] = self.view.variables | self.variables
         own = {"memory_mb": limits.memory_mb, "disk_mb": limits.disk_mb, "user": self.view.user}
         return settings | own | {"processes": watchdog.MAX_PROCESSES, "relays": []}
 
     def _guard(self, process: asyncio.subprocess.Process) -> watchdog.Watchdog:
-        name = self._name
+        name = self._instance.name
 
         def used() -> int:
-            if not self.view.user:
-                return watchdog.size_of(self.home)
+            if not self.view.is_tasks_image:
+                return folders.size_of(self.home)
             with contextlib.suppress(OSError, ValueError):  # it may have ended
                 asked = "container", "inspect", "--size", "--format={{.SizeRw}}", name
                 return int(self._engine.ask(*asked))
@@ -126,7 +124,7 @@ class Container(Enclosure):
 
     async def start(self) -> None:
         # An agent that ends its own container must not go on in a fresh one, with its work lost.
-        if self.view.user and self._name:
+        if self.view.is_tasks_image and self._has_run:
             self.ended_by = self.ended_by or "agent"
             raise SandboxEnded
         await super().start()
@@ -141,10 +139,8 @@ class Container(Enclosure):
             await asyncio.wait([carrying])
         if process.stdin:
             process.stdin.close()
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 10)
-        if process.returncode != 0:
-            await asyncio.to_thread(self._engine.remove, self._name)
+        await asyncio.to_thread(self._instance.stop, lambda: process.returncode)
+        if process.returncode is None:
             await super()._end(process)
 
     async def close(self) -> None:
@@ -157,7 +153,7 @@ class Container(Enclosure):
         """Start one of our programs in the container."""
         if not self._process:
             await self.start()
-        line = [self._engine.program, "exec", "--interactive", self._name, *volumes.PYTHON]
+        line = [self._engine.program, "exec", "--interactive", self._instance.name, *volumes.PYTHON]
         return await asyncio.create_subprocess_exec(
             *line,
             f"{TOOLS}/{program}.py",
@@ -175,7 +171,7 @@ class Container(Enclosure):
         if wanted and (not self._tunnel or self._tunnel.done()):
             process = await self._beside("tunnel", *map(str, RELAYS))
             listening = asyncio.Event()
-            self._tunnel = asyncio.create_task(tunnel.carry(process, self.sockets, listening))
+            self._tunnel = asyncio.create_task(tunnel_host.carry(process, self.sockets, listening))
             await listening.wait()
         return await super().run(command, given, seconds, size)
 
@@ -187,8 +183,8 @@ class Container(Enclosure):
         """Write these paths, or else all that has changed. Every process is halted for good."""
         order = {"paths": paths, "removed": [], "recursive": True}
         if paths is None:
-            lines = (await asyncio.to_thread(self._engine.ask, "diff", self._name)).splitlines()
-            changes = sorted((line[2:], line[0]) for line in lines if _is_agents(line[2:]))
+            listed = await asyncio.to_thread(self._engine.ask, "diff", self._instance.name)
+            changes = sorted((s[2:], s[0]) for s in listed.splitlines() if _is_agents(s[2:]))
             order = {
                 "paths": [path for path, change in changes if change != "D"],
                 "removed": [path for path, change in changes if change == "D"],

@@ -1,4 +1,4 @@
-"""What an agent can see of the machine: the system, one Python, and its entry's programs."""
+"""Adds to a sandbox's view what an entry asks for: its environment, mounts and harness."""
 
 import shutil
 from pathlib import Path
@@ -7,14 +7,15 @@ from physassay.agents.presets import EXECUTABLES, PACKAGES
 from physassay.config import Entry
 from physassay.errors import AssayError, shown
 from physassay.models.store import environment_file
-from physassay.sandbox import engine, images
+from physassay.sandbox import engine, images, libraries
 from physassay.sandbox.sessions import volumes
 from physassay.sandbox.sessions.view import (
     CONTAINER,
     PYTHON,
-    SEARCH_PATH,
+    RUNTIME,
     TOOLS,
     View,
+    image_view,
     secrets_under,
     system_view,
 )
@@ -23,48 +24,40 @@ from physassay.storage.files import file_hash, read_text
 from physassay.workspace import BUNDLED, Workspace
 
 
-def build(name: str, entry: Entry, workspace: Workspace, backend: str) -> View:
+def usual_view(name: str, entry: Entry, workspace: Workspace, backend: str) -> View:
     if backend == CONTAINER:
-        return in_image(name, entry, workspace, _image(entry, workspace), user="")
-    view, search = system_view(), list(SEARCH_PATH)
+        return equip(image_view(_image(entry, workspace)), name, entry, workspace)
+    view = system_view(backend)
     if entry.environment:
-        prefix = built_environment(entry.environment, workspace)
-        view.show(prefix)
-        search.insert(0, f"{prefix}/bin")
-        del view.variables["PYTHONPATH"]
-    view.mounts[f"{TOOLS}/fetch.py"] = str(Path(__file__).with_name("fetch.py"))
-    _show_mounts(view, name, entry, workspace)
-    if executable := EXECUTABLES.get(entry.harness_name):
-        view.program, folders = _installation(name, entry, workspace, executable)
-        for folder in folders:
-            view.show(folder)
-        search += [str(folder.parent) for folder in folders[1:]]
-    view.variables["PATH"] = ":".join(search)
-    view.hidden = secrets_under(view, workspace)
+        view.show(prefix := built_environment(entry.environment, workspace))
+        view.variables = {"PATH": f"{prefix}/bin:{view.variables['PATH']}"}
+    if entry.harness_name == "builtin":
+        view.show_in(TOOLS, [RUNTIME / "fetch.py", *libraries.installed(libraries.FOR_FETCH)])
+    view.hidden = secrets_under(equip(view, name, entry, workspace), workspace)
     return view
 
 
-def in_image(name: str, entry: Entry, workspace: Workspace, image: str, user: str) -> View:
-    """With a `user`, the image is a task's own. Raises OSError if the engine fails."""
-    view, search = View(image=image, user=user), [] if user else list(SEARCH_PATH)
+def equip(view: View, name: str, entry: Entry, workspace: Workspace) -> View:
+    """Add the entry's mounts and its preset's program. Raises OSError if the engine fails."""
     _show_mounts(view, name, entry, workspace)
-    if executable := EXECUTABLES.get(entry.harness_name):
-        if entry.program:
-            # A program of one's own comes in as it is, so it has to be one for Linux.
-            view.program, folders = _installation(name, entry, workspace, executable)
-            for folder in folders:
-                view.show(folder)
-            search += [str(folder.parent) for folder in folders[1:]]
-        elif package := PACKAGES.get(entry.harness_name):
-            view.volumes[volumes.HARNESS] = volumes.harness(engine.find(), package)
-            search.append(f"{volumes.HARNESS}/node_modules/.bin")
-            view.program = f"{search[-1]}/{executable}"
-        else:
-            raise AssayError(
-                f"config.yaml: entry {name}: in a container, {executable} must be a program for "
-                "Linux. Set `program` to the path of one."
-            )
-    view.variables["PATH"] = ":".join(search)
+    if not (executable := EXECUTABLES.get(entry.harness_name)):
+        return view
+    # A program of one's own enters a container as it is, so it has to be one for Linux.
+    if entry.program or view.backend != CONTAINER:
+        view.program, paths = _installation(name, entry, workspace, executable)
+        for path in paths:
+            view.show(path)
+        for node in paths[1:]:
+            view.search_last(node.parent)
+    elif package := PACKAGES.get(entry.harness_name):
+        view.volumes[volumes.HARNESS] = volumes.harness(engine.find(), package)
+        view.search_last(programs := f"{volumes.HARNESS}/node_modules/.bin")
+        view.program = f"{programs}/{executable}"
+    else:
+        raise AssayError(
+            f"config.yaml: entry {name}: in a container, {executable} must be a program for "
+            "Linux. Set `program` to the path of one."
+        )
     return view
 
 
