@@ -1,19 +1,20 @@
 """Merges two people's private/problems/, of which git sees only one hash."""
 
+import contextlib
 import hashlib
-import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
 from physassay.errors import AssayError, shown
+from physassay.private.cache import DvcCache
 from physassay.private.tools import dvc, git
 from physassay.storage.files import read_bytes, require_lines, write_bytes
 
 FOLDER = "private/problems"
 _POINTER = f"{FOLDER}.dvc"
 _UNITED = ("errata.jsonl", "signoffs.jsonl")
-Hashes = dict[str, str]  # the MD5 of each file
 
 
 def sides(root: Path) -> list[str]:
@@ -26,24 +27,22 @@ def sides(root: Path) -> list[str]:
     return found
 
 
-def _cached(cache: Path, md5: str) -> bytes:
-    if not (path := cache / md5[:2] / md5[2:]).exists():
+@contextlib.contextmanager
+def _fetched() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
         raise AssayError(
             f"{FOLDER}: a version of it could not be fetched. Check the remote, or ask its author "
             "to run `dvc push`, and merge again."
-        )
-    return read_bytes(path)
+        ) from None
 
 
-def _listing(cache: Path, md5: str) -> Hashes:
-    files = json.loads(_cached(cache, md5)) if md5 else []
-    return {file["relpath"]: file["md5"] for file in files}
-
-
-def merge(root: Path, cache: Path, listings: list[str]) -> int:
+def merge(root: Path, cache: DvcCache, listings: list[str]) -> int:
     """Bring the other side's changes into the folder. Return the number of files written."""
     folder = root / FOLDER
-    base, *both = (_listing(cache, md5) for md5 in listings)
+    with _fetched():
+        base, *both = (cache.listing(md5) if md5 else {} for md5 in listings)
     files = filter(Path.is_file, folder.rglob("*"))
     here = {p.relative_to(folder).as_posix(): hashlib.md5(read_bytes(p)).hexdigest() for p in files}
     # A rebase swaps git's two sides, so the other one is that which is less like the folder.
@@ -54,7 +53,10 @@ def merge(root: Path, cache: Path, listings: list[str]) -> int:
         if theirs.get(name) not in (base.get(name), here.get(name))
         and (folder / name).resolve().is_relative_to(folder.resolve())
     ]
-    contents = {name: _cached(cache, theirs[name]) for name in changed if name in theirs}
+    with _fetched():
+        contents = {
+            name: cache.path(theirs[name]).read_bytes() for name in changed if name in theirs
+        }
     conflicts = []
     for name in changed:
         path, untouched = folder / name, here.get(name) == base.get(name)

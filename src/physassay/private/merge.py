@@ -3,15 +3,14 @@
 Replies, gold and reviews are files that never change once written, so combining is a union.
 """
 
-import json
-import shutil
-import sys
 from pathlib import Path
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, warn
 from physassay.private import families
+from physassay.private.cache import DvcCache
 from physassay.private.presence import locked_outputs
 from physassay.private.tools import dvc, git, in_git
+from physassay.storage.files import write_bytes
 from physassay.workspace import COPIED, Workspace
 
 _FOLDERS = ("private/gold", "private/responses", "private/reviews")
@@ -33,7 +32,7 @@ def merge(workspace: Workspace) -> int:
     sides = families.sides(root)
     # It fails if some old commit was never pushed, and still fetches the rest.
     dvc(root, "fetch", "--all-commits", "--quiet", check=False)
-    cache = root / dvc(root, "cache", "dir").decode().strip() / "files" / "md5"
+    cache = DvcCache(root)
     commits = git(root, "rev-list", "--all", "--full-history", "--", "dvc.lock").decode().split()
     added, seen = 0, set()
     for commit in commits:
@@ -44,25 +43,22 @@ def merge(workspace: Workspace) -> int:
                 try:
                     added += _restore(cache, listing, root / folder)
                 except FileNotFoundError:
-                    print(
-                        f"warning: {folder} of commit {commit[:8]} could not be fetched. Check the "
-                        "remote, or ask its author to run `dvc push`, and merge again.",
-                        file=sys.stderr,
+                    warn(
+                        f"{folder} of commit {commit[:8]} could not be fetched. Check the remote, "
+                        "or ask its author to run `dvc push`, and merge again."
                     )
     return added + (families.merge(root, cache, sides) if sides else 0)
 
 
-def _restore(cache: Path, listing: str, folder: Path) -> int:
+def _restore(cache: DvcCache, listing: str, folder: Path) -> int:
     added = 0
-    for file in json.loads((cache / listing[:2] / listing[2:]).read_bytes()):
-        source, target = cache / file["md5"][:2] / file["md5"][2:], folder / file["relpath"]
+    for name, md5 in cache.listing(listing).items():
+        source, target = cache.path(md5), folder / name
         # A store that was saved while a job was writing holds the start of a longer file.
         grown = target.suffix == ".jsonl" and target.exists()
         wanted = not target.exists() or (grown and source.stat().st_size > target.stat().st_size)
         if wanted and target.resolve().is_relative_to(folder.resolve()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            temporary = target.with_name(f".{target.name}.tmp")
-            shutil.copyfile(source, temporary)
-            temporary.replace(target)
+            with source.open("rb") as stream:
+                write_bytes(target, stream)
             added += 1
     return added

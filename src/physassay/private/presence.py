@@ -1,15 +1,14 @@
 """A workspace that expects private data never runs without it."""
 
-import contextlib
 import hashlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from physassay.errors import AssayError, shown
+from physassay.private.cache import known_listing
 from physassay.storage.files import files_in, read_text
 from physassay.workspace import Workspace
 
@@ -49,21 +48,11 @@ def require(workspace: Workspace) -> None:
             )
 
 
-def _caches(workspace: Workspace) -> Iterator[Path]:
-    yield workspace.root / ".dvc" / "cache"
-    from dvc.config import Config  # type: ignore[import-untyped]
-
-    if elsewhere := Config(str(workspace.root / ".dvc")).get("cache", {}).get("dir"):
-        yield Path(elsewhere)
-
-
 def _lacks_files(workspace: Workspace, name: str, listing: str) -> bool:
     """`listing` is DVC's hash of the list of the folder's files, which its cache may hold."""
     folder = workspace.root / name
-    for cache in _caches(workspace):
-        with contextlib.suppress(OSError, ValueError):
-            files = json.loads((cache / "files" / "md5" / listing[:2] / listing[2:]).read_bytes())
-            return not all((folder / file["relpath"]).exists() for file in files)
+    if (files := known_listing(workspace.root, listing)) is not None:
+        return not all((folder / file).exists() for file in files)
     # With no list, only a folder that is exactly the recorded one is known to be whole.
     return _dvc_hash(folder) != listing
 
