@@ -20,6 +20,10 @@ class Certified(Record, frozen=True):
     file: str
     certificate: Certificate
 
+    @property
+    def family(self) -> str:
+        return self.certificate.family
+
 
 def certificates(plan: Plan, path: Path) -> Iterator[Certificate]:
     keys.of_input(plan, path)
