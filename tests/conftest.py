@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -79,17 +80,19 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="warm-")
     config.add_cleanup(folder.cleanup)
     os.environ["WARM_SERVERS"] = folder.name
-    for name in ("snakemake", "physassay"):
-        server = subprocess.Popen(
-            [sys.executable, "-P", WARM / "server.py", folder.name, name],
-            cwd=folder.name,
-            env=environment(OMP_NUM_THREADS="1", PYDANTIC_DISABLE_PLUGINS="__all__"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
+    for name in ("snakemake", "physassay", "algebra", "dvc"):
+        seed = {"PYTHONHASHSEED": "0"} if name == "algebra" else {}  # as the grader starts it
+        with socket.create_server(f"{folder.name}/{name}", family=socket.AF_UNIX) as listener:
+            server = subprocess.Popen(
+                [sys.executable, "-P", WARM / "server.py", name, str(listener.fileno())],
+                cwd=folder.name,
+                env=environment(OMP_NUM_THREADS="1", PYDANTIC_DISABLE_PLUGINS="__all__", **seed),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                pass_fds=[listener.fileno()],
+            )
         config.add_cleanup(server.communicate)
-        config.add_cleanup(server.kill)
 
 
 def pytest_runtest_setup(item):

@@ -1,33 +1,45 @@
-"""Hands a command to the server in `server.py`. If none is ready, Python starts as usual."""
+"""Hands a command to one of the servers of `server.py`. Any other starts as usual."""
 
 import os
 import sys
 
+SERVERS = {
+    "snakemake": "snakemake",
+    "dvc": "dvc",
+    "physassay": "physassay",
+    "physassay.workflow.launch": "physassay",
+    "physassay.workflow.forks": "physassay",
+    "physassay.grading.worker": "algebra",
+}
+
 
 def server_for(words):
-    name = words[1].rpartition("/")[2] if len(words) > 1 else ""
-    if name == "snakemake":
-        return "snakemake"
-    if name == "physassay":
-        return "physassay"
-    if words[1:4] == ["-P", "-m", "physassay.workflow.launch"]:
-        # The workflow has its own server for the jobs that make gold.
-        gold = words[4].endswith(("/draw.py", "/solve.py", "/certify.py"))
-        return None if gold else "physassay"
-    return None
+    program = words[words.index("-m") + 1] if "-m" in words[:2] else "".join(words[:1])
+    return SERVERS.get(program.rpartition("/")[2])
+
+
+def is_open(number):
+    try:
+        return os.get_inheritable(number)
+    except OSError:
+        return False
 
 
 def hand_over(address):
-    import json
-    import socket
+    # These are built in, where `socket` and `json` would double the time of this process.
+    import _socket
+    import marshal
 
-    with socket.socket(socket.AF_UNIX) as channel:
-        if channel.connect_ex(address):
-            return
-        socket.send_fds(channel, [b"!"], [0, 1, 2])
-        request = [sys.orig_argv[1:], os.path.realpath("."), dict(os.environ)]
-        channel.sendall(json.dumps(request).encode() + b"\n")
-        status = int(channel.recv(16) or 1)
+    numbers = [number for number in map(int, os.listdir("/dev/fd")) if is_open(number)]  # noqa: PTH208
+    files = b"".join(number.to_bytes(4, sys.byteorder) for number in numbers)
+    channel = _socket.socket(_socket.AF_UNIX)
+    if channel.connect_ex(address):
+        channel.close()
+        return
+    channel.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, files)])
+    request = [sys.orig_argv[1:], os.path.realpath("."), dict(os.environ), numbers]
+    channel.sendall(marshal.dumps(request))
+    status = int(channel.recv(16) or 1)
     if status < 0:
         os.kill(os.getpid(), -status)
     os._exit(status)
@@ -35,5 +47,5 @@ def hand_over(address):
 
 # A job on a cluster or in a conda environment starts by itself.
 ours = os.environ.get("WARM_PYTHON") == sys.executable.rpartition("/")[0]
-if ours and "SLURM_JOB_ID" not in os.environ and (server := server_for(sys.orig_argv)):
+if ours and "SLURM_JOB_ID" not in os.environ and (server := server_for(sys.orig_argv[1:])):
     hand_over(f"{os.environ['WARM_SERVERS']}/{server}")

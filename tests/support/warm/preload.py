@@ -1,0 +1,82 @@
+"""What each server does once, so that its commands need not. Nothing here reads a workspace."""
+
+import contextlib
+import hashlib
+import importlib
+import os
+import pickle
+import pkgutil
+import sys
+from pathlib import Path
+
+
+def _import(names):
+    for name in names.split():
+        with contextlib.suppress(ImportError):  # it only saves time, and libraries move modules
+            importlib.import_module(name)
+
+
+def _import_package(name):
+    for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
+        if not module.name.endswith("__main__"):
+            _import(module.name)
+
+
+def _build_validators():
+    from pydantic import BaseModel
+
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("physassay.") else ():
+            if isinstance(value, type) and BaseModel in value.__mro__[1:]:
+                value.model_rebuild()
+
+
+def physassay():
+    _import("physassay.models.library")  # first, since it tells LiteLLM to stay offline
+    _import_package("physassay")
+    _import("charset_normalizer rich.table scipy.special pyarrow.pandas_compat")
+    # What LiteLLM leaves until its first call.
+    _import("openai.resources litellm._service_logger litellm.proxy._types litellm.router_api")
+    _import("litellm.proxy.openai_files_endpoints.common_utils")
+    _build_validators()
+
+
+def algebra():
+    _import("physassay.grading.worker")
+
+
+def dvc():
+    _import("dvc.cli dvc.cli.parser dvc.repo dvc.repo.index dvc.scm dvc.stage dvc.data_cloud")
+
+
+def snakemake():
+    import configargparse
+    from snakemake import cli, workflow
+
+    cli.get_argument_parser()  # which finds the plugins
+    _import("snakemake.persistence snakemake.report smart_open charset_normalizer")
+    _import("physassay.workflow.job physassay.workflow.progress physassay.workflow.last_run")
+    _import("physassay.gold.stages physassay.workflow.resources physassay.workflow.forks")
+    _import("physassay.grading.algebra.closed_forms rich.table rich._emoji_codes")
+    _build_validators()
+    # Snakemake has no subcommands, and this looks for one among all options for each option.
+    configargparse.ArgumentParser._find_subcommand_index = lambda *_: None
+    workflow.parse = _remembering(workflow.parse, Path.cwd())
+
+
+def _remembering(parse, folder):
+    """Snakemake's translation of a file into Python is kept in `folder`, by the file's text."""
+
+    def parsed(path, workflow, linemap, rulecount):
+        name = path.get_path_or_uri(secret_free=True)
+        asked = repr((name, Path(name).read_bytes(), rulecount))
+        kept = folder / hashlib.sha256(asked.encode()).hexdigest()
+        if not kept.exists():
+            made = parse(path, workflow, linemap=linemap, rulecount=rulecount)
+            (partial := folder / str(os.getpid())).write_bytes(pickle.dumps((made, linemap)))
+            partial.replace(kept)
+        made, lines = pickle.loads(kept.read_bytes())
+        linemap.update(lines)
+        return made
+
+    return parsed
