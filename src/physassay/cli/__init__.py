@@ -1,6 +1,9 @@
 """The `physassay` command. Each command imports what it needs, so that help is instant."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -38,5 +41,8 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a name's letters
+    gc.set_threshold(200_000)  # imports and records make many objects, and little garbage
+    atexit.register(gc.freeze)  # so that Python ends without a last search for it
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them is slow
     with reported(Workspace.find().scratch):
         app(options.spread(sys.argv[1:]), prog_name="physassay")

@@ -1,5 +1,6 @@
 """The files of a family's folder that physassay itself reads or writes."""
 
+import os
 from pathlib import Path
 
 PROBLEM = "problem.yaml"
@@ -11,8 +12,13 @@ EVIDENCE = (ATTESTATION, SIGNOFFS, REFEREES)  # of one wording and one code, so 
 OURS = (PROBLEM, *STATEMENTS, TERSE, *SOLUTIONS, *EVIDENCE)
 
 
-def is_family(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (PROBLEM, *STATEMENTS))
+def has(folder: Path | str, name: str) -> bool:
+    """Each family is asked for a dozen files that few have, and a Path would triple the time."""
+    return os.access(f"{folder}/{name}", os.F_OK)
+
+
+def is_family(folder: Path | str) -> bool:
+    return any(has(folder, name) for name in (PROBLEM, *STATEMENTS))
 
 
 def is_ours(path: Path, folder: Path) -> bool:
@@ -22,9 +28,8 @@ def is_ours(path: Path, folder: Path) -> bool:
 
 def statement(folder: Path) -> Path:
     """A family that has both is asked in Markdown."""
-    paths = [folder / name for name in STATEMENTS]
-    return next(filter(Path.exists, paths), paths[0])
+    return folder / next((name for name in STATEMENTS if has(folder, name)), STATEMENTS[0])
 
 
 def solutions(folder: Path) -> list[Path]:
-    return [folder / name for name in SOLUTIONS if (folder / name).is_file()]
+    return [folder / name for name in SOLUTIONS if os.path.isfile(f"{folder}/{name}")]

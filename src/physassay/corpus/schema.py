@@ -219,6 +219,9 @@ class Program(Strict):
         return self
 
 
+_PYTHON = Program.model_construct()  # building one each time would slow the planning of a run
+
+
 class HarborTask(Strict):
     """An imported Harbor task on one track. Keys of `files` and `artifacts` are paths inside."""
 
@@ -303,7 +306,7 @@ class Problem(Strict):
         return next(((key, "is missing. Add it") for key in needed if key not in given), None)
 
     def program(self, role: str) -> Program:
-        return next((p for name, p in self.solvers.items() if name == role), Program())
+        return next((p for name, p in self.solvers.items() if name == role), _PYTHON)
 
     def task(self, track: str = "") -> HarborTask | None:
         """The task of a track, or else the one that there is."""

@@ -1,5 +1,6 @@
 """Renders a statement for a variant. The delimiters are ones that TeX never contains."""
 
+import functools
 import re
 import traceback
 from collections.abc import Iterable
@@ -68,6 +69,12 @@ _JINJA = jinja2.Environment(
 _JINJA.filters |= {"fraction": lambda x: tex(x, as_fraction=True), "signed": _signed}
 
 
+@functools.lru_cache(64)  # thousands of imported problems have the same empty file
+def _compiled(source: str) -> tuple[set[str], jinja2.Template]:
+    """The variables that a wording uses, and its template."""
+    return meta.find_undeclared_variables(_JINJA.parse(source)), _JINJA.from_string(source)
+
+
 class _Text:
     """One wording of a family, as a template."""
 
@@ -76,8 +83,7 @@ class _Text:
         # Jinja would take the sign in \VAR{-b} for white-space control, and print b.
         source = re.sub(r"\\VAR\{(?=[-+])", r"\\VAR{ ", wording.text)
         try:
-            self.used = meta.find_undeclared_variables(_JINJA.parse(source))
-            self._template = _JINJA.from_string(source)
+            self.used, self._template = _compiled(source)
         except jinja2.TemplateSyntaxError as error:
             raise AssayError(f"{wording.place(error.lineno)}: {error.message}.") from None
         for name, parameter in self._problem.parameters.items():

@@ -1,6 +1,7 @@
 """Which variants and families are withdrawn, whatever their indices and folders are called now."""
 
 import functools
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,7 +19,8 @@ Withdrawals = dict[str | None, Line]
 
 
 def _marks(folder: Path) -> list[str]:
-    files = (layout.statement(folder), folder / layout.PROBLEM, *sorted(folder.glob("reference.*")))
+    solvers = sorted(name for name in os.listdir(folder) if name.startswith("reference."))
+    files = (layout.statement(folder), *(folder / name for name in (layout.PROBLEM, *solvers)))
     return [file_hash(path)[:12] for path in files if path.is_file()]
 
 

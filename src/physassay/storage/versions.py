@@ -1,10 +1,11 @@
 """Hashes of this package's own source, so that an upgrade redoes the cheap steps."""
 
 import functools
+import hashlib
 import os
 from pathlib import Path
 
-from physassay.storage.files import digest, file_hash
+from physassay.storage.files import digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -17,12 +18,17 @@ def code_version(*parts: str) -> str:
 
 @functools.cache
 def _hashes(part: str) -> list[str]:
-    path = PACKAGE / part
-    files = [path] if path.is_file() else []
+    path = os.path.join(PACKAGE, part)
+    files = [path] if os.path.isfile(path) else []
     for parent, folders, names in os.walk(path):
         folders[:] = [name for name in folders if name != "__pycache__"]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        files += [f"{parent}/{name}" for name in names if not name.startswith(".")]
     if not files:
         # A part that was moved would otherwise stop invalidating anything, and nobody would know.
         raise FileNotFoundError(path)
-    return [file_hash(file) for file in sorted(files)]
+    return list(map(_hash, sorted(files)))
+
+
+def _hash(file: str) -> str:
+    with open(file, "rb", buffering=0) as stream:
+        return hashlib.sha256(stream.read().replace(b"\r\n", b"\n")).hexdigest()

@@ -37,7 +37,7 @@ class Strict(BaseModel):
     @classmethod
     def _blank_is_default(cls, data: Any) -> Any:
         """A key left with no value, as when its entries are commented out, takes its default."""
-        if not isinstance(data, dict):
+        if not isinstance(data, dict) or None not in data.values():
             return data
         fields = cls.model_fields
         return {k: v for k, v in data.items() if v is not None or k not in fields}

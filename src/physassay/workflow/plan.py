@@ -54,35 +54,39 @@ class Plan:
         return self._gold[family]
 
     @functools.cached_property
-    def _wanted(self) -> tuple[list[Family], bool]:
-        """Those that are selected and not withdrawn, and whether they are selected by name."""
+    def _named(self) -> bool:
+        return any(not pattern.startswith("-") for pattern in self.config.problems)
+
+    @functools.cached_property
+    def listed(self) -> list[str]:
+        """The families that `problems` selects. None of them is read."""
         named, left_out = set[str](), set[str]()
         for given in self.config.problems:
             pattern = given.removeprefix("-")
             if not (matched := fnmatch.filter(self.corpus.folders, pattern)):
                 self.corpus.require(pattern, f"{self._source}: `problems`")
             (named if pattern == given else left_out).update(matched)
-        splits = self.splits
-        wanted = [
-            files.family
-            for files in map(self.gold, sorted((named or self.corpus.folders.keys()) - left_out))
-            if None not in files.withdrawals and files.seeds.keys() & splits
-        ]
-        return wanted, bool(named)
+        return sorted((named or self.corpus.folders.keys()) - left_out)
+
+    def _has_variants(self, name: str) -> bool:
+        splits, files = self.splits, self.gold(name)
+        return None not in files.withdrawals and not files.seeds.keys().isdisjoint(splits)
+
+    def asks(self, name: str) -> bool:
+        """Whether the run asks one of the listed families."""
+        if not self._has_variants(name):
+            return False
+        if (family := self.corpus[name]).problem.imported:
+            return True  # to import a problem is to ask for it
+        asked = self._named or self.config.unverified or family.verified
+        if asked and self.config.require_signoffs:
+            signoffs.require(family, self.config.require_signoffs)
+        return asked
 
     @functools.cached_property
     def families(self) -> list[str]:
         """Those that the run asks."""
-        wanted, named = self._wanted
-        chosen = [
-            family.id
-            for family in wanted
-            # To import a problem is to ask for it.
-            if named or self.config.unverified or family.verified or family.problem.imported
-        ]
-        for name in chosen if self.config.require_signoffs else ():
-            if not self.corpus[name].problem.imported:
-                signoffs.require(self.corpus[name], self.config.require_signoffs)
+        chosen = list(filter(self.asks, self.listed))
         if not chosen:
             self.warn_of_unverified(chosen)
             raise AssayError(
@@ -114,8 +118,8 @@ class Plan:
 
     def warn_of_unverified(self, chosen: list[str]) -> None:
         """A family must not leave the main leaderboard without a word."""
-        for family in self._wanted[0]:
-            if not family.verified and not family.problem.fixed:
+        for family in map(self.corpus.__getitem__, filter(self._has_variants, self.listed)):
+            if not family.problem.fixed and not family.verified:
                 fate = "is scored apart" if family.id in chosen else "is left out of the run"
                 warn(
                     f"{family.id} {fate}: it has one solver, and no referee has confirmed its "
