@@ -70,11 +70,11 @@ class Workspace:
     def releases(self) -> Path:
         return self.root / "releases"
 
-    @property
+    @functools.cached_property
     def private(self) -> Path:
         return self.root / "private"
 
-    @property
+    @functools.cached_property
     def gold(self) -> Path:
         return self.private / "gold"
 
@@ -104,11 +104,11 @@ class Workspace:
         """Locks, and reports that show private values. Neither git nor DVC keeps it."""
         return self.private / "scratch"
 
-    @property
+    @functools.cached_property
     def results(self) -> Path:
         return (self.output or self.root) / "results"
 
-    @property
+    @functools.cached_property
     def work(self) -> Path:
         return self.results / "work"
 

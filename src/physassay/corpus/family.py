@@ -28,7 +28,7 @@ class Family:
         self.id = folder.name
         self.folder = folder
         self.workspace = workspace
-        self.private = folder.is_relative_to(workspace.private)
+        self.private = str(folder).startswith(f"{workspace.private}/")
         self.search_path = (folder, folder.parent, workspace.root)
         self._document = Document(folder / "problem.yaml")
         if (version := self._document.data.get("format", "1")) != "1":
@@ -63,10 +63,12 @@ class Family:
     def program(self, role: str) -> Path:
         """The file for a role, such as reference or traps."""
         if not self.problem.program(role).command:
-            script, notebook = self.folder / f"{role}.py", self.folder / f"{role}.ipynb"
-            is_notebook = role in SOLVERS and not script.exists() and notebook.exists()
-            return notebook if is_notebook else script
+            return self.folder / (self._script(role) or f"{role}.py")
         return next(iter(self.listed(role)), self.folder / "problem.yaml")
+
+    def _script(self, role: str) -> str | None:
+        names = (f"{role}.py", f"{role}.ipynb") if role in SOLVERS else (f"{role}.py",)
+        return next((name for name in names if layout.has(self.folder, name)), None)
 
     def listed(self, role: str) -> list[Path]:
         """The files that a role's commands name, and those under `depends`."""
@@ -141,7 +143,7 @@ class Family:
         return self.problem.benchmark or (MAIN if self.verified else "unverified")
 
     def has(self, role: str) -> bool:
-        return bool(self.problem.program(role).command) or self.program(role).exists()
+        return bool(self.problem.program(role).command or self._script(role))
 
     def files(self, role: str) -> dict[str, Path]:
         """All of the author's files that a role's program depends on."""
@@ -188,14 +190,15 @@ class Corpus:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self._parents = (workspace.problems, workspace.private / "problems")
         self._loaded: dict[str, Family] = {}
 
     @functools.cached_property
     def folders(self) -> dict[str, Path]:
         folders: dict[str, Path] = {}
-        for parent in (self.workspace.problems, self.workspace.private / "problems"):
-            for folder in sorted(parent.glob("[!._]*/")):
-                if not layout.is_family(folder):
+        for parent in filter(Path.is_dir, self._parents):
+            for folder in parent.iterdir():
+                if folder.name[0] in "._" or not layout.is_family(folder):
                     continue  # a package that solvers import
                 if not re.fullmatch(NAME, folder.name, re.ASCII):
                     raise AssayError(
@@ -218,11 +221,16 @@ class Corpus:
             )
         return self.folders[name]
 
+    def _folder(self, name: str) -> Path | None:
+        """A command about one family need not list thousands of others."""
+        found = [p for p in self._parents if layout.is_family(f"{p}/{name}")]
+        plain = len(found) == 1 and re.fullmatch(NAME, name, re.ASCII)
+        return found[0] / name if plain else self.folders.get(name)
+
+    def __contains__(self, name: str) -> bool:
+        return self._folder(name) is not None
+
     def __getitem__(self, name: str) -> Family:
         if name not in self._loaded:
-            # A job for one family need not list thousands of others.
-            parents = (self.workspace.problems, self.workspace.private / "problems")
-            found = [p / name for p in parents if (p / name / "problem.yaml").exists()]
-            plain = len(found) == 1 and re.fullmatch(NAME, name, re.ASCII)
-            self._loaded[name] = Family(found[0] if plain else self.require(name), self.workspace)
+            self._loaded[name] = Family(self._folder(name) or self.require(name), self.workspace)
         return self._loaded[name]

@@ -14,7 +14,7 @@ OURS = (PROBLEM, *STATEMENTS, TERSE, *SOLUTIONS, *EVIDENCE)
 
 def has(folder: Path | str, name: str) -> bool:
     """Each family is asked for a dozen files that few have, and a Path would triple the time."""
-    return os.access(f"{folder}/{name}", os.F_OK)
+    return os.path.isfile(f"{folder}/{name}")  # noqa: PTH113
 
 
 def is_family(folder: Path | str) -> bool:
@@ -32,4 +32,4 @@ def statement(folder: Path) -> Path:
 
 
 def solutions(folder: Path) -> list[Path]:
-    return [folder / name for name in SOLUTIONS if os.path.isfile(f"{folder}/{name}")]
+    return [folder / name for name in SOLUTIONS if has(folder, name)]

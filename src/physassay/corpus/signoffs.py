@@ -63,9 +63,9 @@ def _content(family: Family, what: Signable) -> str:
 
 
 def read(family: Family) -> list[Signoff]:
-    if not (path := family.folder / layout.SIGNOFFS).exists():
+    if not layout.has(family.folder, layout.SIGNOFFS):
         return []
-    found = []
+    found, path = [], family.folder / layout.SIGNOFFS
     for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
             if line.strip():

@@ -32,6 +32,7 @@ class Line(Record, frozen=True):
     twins: list[str] = []  # other families that had these marks too
 
 
+@functools.lru_cache(8)
 def path(workspace: Workspace, private: bool) -> Path:
     """Even the name of a private family stays out of git."""
     return (workspace.private / "problems" if private else workspace.root) / "errata.jsonl"

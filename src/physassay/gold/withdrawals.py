@@ -1,7 +1,6 @@
 """Which variants and families are withdrawn, whatever their indices and folders are called now."""
 
 import functools
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,8 +18,8 @@ Withdrawals = dict[str | None, Line]
 
 
 def _marks(folder: Path) -> list[str]:
-    solvers = sorted(name for name in os.listdir(folder) if name.startswith("reference."))
-    files = (layout.statement(folder), *(folder / name for name in (layout.PROBLEM, *solvers)))
+    solvers = sorted(path for path in folder.iterdir() if path.name.startswith("reference."))
+    files = (layout.statement(folder), folder / layout.PROBLEM, *solvers)
     return [file_hash(path)[:12] for path in files if path.is_file()]
 
 

@@ -41,6 +41,9 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
 
 def decoded(data: bytes, encodings: tuple[str, ...]) -> tuple[str, str] | None:
     """The text, and the first of the encodings in which it is valid."""
+    if encodings[0] == "utf_8" and data[:1].isascii() and b"\0" not in data:
+        with contextlib.suppress(UnicodeDecodeError):  # the usual case needs no slow import
+            return data.decode(), "utf_8"
     from charset_normalizer import from_bytes
 
     # Formulas look like noise to the library's guesses, so validity alone decides.
@@ -123,6 +126,12 @@ def write_bytes(path: Path, data: bytes | Iterable[bytes]) -> None:
 def digest(*parts: object, length: int = 16) -> str:
     text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def text_hash(path: str) -> str:
+    """As `file_hash` for a small text file, in a quarter of the time. Raises OSError."""
+    with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+        return hashlib.sha256(stream.read().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def file_hash(path: Path) -> str:

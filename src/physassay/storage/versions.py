@@ -1,11 +1,10 @@
 """Hashes of this package's own source, so that an upgrade redoes the cheap steps."""
 
 import functools
-import hashlib
 import os
 from pathlib import Path
 
-from physassay.storage.files import digest
+from physassay.storage.files import digest, text_hash
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -18,17 +17,12 @@ def code_version(*parts: str) -> str:
 
 @functools.cache
 def _hashes(part: str) -> list[str]:
-    path = os.path.join(PACKAGE, part)
-    files = [path] if os.path.isfile(path) else []
+    path = PACKAGE / part
+    files = [str(path)] if path.is_file() else []
     for parent, folders, names in os.walk(path):
         folders[:] = [name for name in folders if name != "__pycache__"]
         files += [f"{parent}/{name}" for name in names if not name.startswith(".")]
     if not files:
         # A part that was moved would otherwise stop invalidating anything, and nobody would know.
         raise FileNotFoundError(path)
-    return list(map(_hash, sorted(files)))
-
-
-def _hash(file: str) -> str:
-    with open(file, "rb", buffering=0) as stream:
-        return hashlib.sha256(stream.read().replace(b"\r\n", b"\n")).hexdigest()
+    return list(map(text_hash, sorted(files)))

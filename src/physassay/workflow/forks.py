@@ -62,8 +62,6 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 def _serve(descriptor: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(200_000)
-    import charset_normalizer  # noqa: F401
-
     from physassay.config import Config
     from physassay.corpus.schema import Problem
     from physassay.gold import certification  # noqa: F401
