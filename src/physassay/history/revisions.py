@@ -35,7 +35,7 @@ def of(corpus: Corpus, name: str) -> list[Revision]:
     """It also serves a family that has been removed."""
     journal, present, errata = Journal(corpus.workspace, name), "", 0
     wordings = {own.wording: own for own in journal.wordings.values()}
-    if name in corpus.folders or not wordings:
+    if name in corpus or not wordings:
         family = corpus[name]
         present, errata = revision.version(family), len(ledger.errata(ledger.of(family)))
         wordings.setdefault(present, Worded(name, present, "", revision.text(family)))

@@ -68,14 +68,13 @@ def _folder(workspace: Workspace) -> Path:
 
 
 class Journal:
-    def __init__(self, workspace: Workspace, family: str | None = None) -> None:
+    def __init__(self, workspace: Workspace, family: str = "") -> None:
         self._workspace = workspace
         self.wordings: dict[tuple[str, str], Worded] = {}
         self.rounds: dict[Round, dict[tuple[str, str, int], Tried]] = defaultdict(dict)
         reader = Reader(_folder(workspace), "round")
-        for fields in reader.new():
-            if family in (None, fields.get("family")):
-                self._take(reader.typed(fields, _Line))
+        for fields in reader.new(family):
+            self._take(reader.typed(fields, _Line))
 
     def _take(self, line: _Line) -> None:
         if line.wording:

@@ -1,10 +1,11 @@
 """Counts the calls that a run would make, and prices them, without making any."""
 
 import asyncio
+import dataclasses
 import statistics
-from dataclasses import dataclass
+from collections import defaultdict
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from physassay.config import Config, Entry, Prices
 from physassay.models.accounting import CHARACTERS_PER_TOKEN, unmetered
@@ -13,7 +14,7 @@ from physassay.models.protocols import Conversation, Interview
 from physassay.models.store import Store
 from physassay.models.templates import Prompts
 from physassay.records import Message, Reply
-from physassay.workspace import Workspace
+from physassay.storage.files import digest
 
 TOKENS_PER_FILE = 1_500
 # Until an entry has replies of its own: output tokens of a solution and of a filled template,
@@ -22,7 +23,7 @@ ASSUMED_OUTPUT = {"solution": 8_000, "fill": 500}
 ASSUMED_CHARACTERS = 6_000
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Forecast:
     entry: str
     stored_calls: int = 0
@@ -35,11 +36,10 @@ class Forecast:
 
 
 def estimate(
-    name: str, conversations: list[Conversation], config: Config, workspace: Workspace
+    name: str, conversations: list[Conversation], config: Config, store: Store, prompts: Prompts
 ) -> Forecast:
-    entry, prompts = config.selected()[name], Prompts(workspace)
-    store = Store(workspace, entry)
-    store.load()
+    """The calls and their tokens. Prices are left to `priced`, since finding them is slow."""
+    entry = config.selected()[name]
     forms = {(c.benchmark, p.template) for c in conversations for p in c.statement.parts.values()}
     fills = {prompts.of(benchmark).render("fill", template=form) for benchmark, form in forms}
 
@@ -80,10 +80,35 @@ def estimate(
 
     asyncio.run(walk())
     read, written = (sum(tokens[side] for tokens in new.values()) for side in (0, 1))
-    cost = None if new else 0.0
-    if new and (prices := _prices(entry)):
-        cost = (read * prices.input + written * prices.output) / 1e6
-    return Forecast(name, len(stored), len(new), read, written, cost, basis)
+    return Forecast(name, len(stored), len(new), read, written, None if new else 0.0, basis)
+
+
+def priced(forecast: Forecast, entry: Entry) -> Forecast:
+    if not forecast.new_calls or not (prices := _prices(entry)):
+        return forecast
+    read, written = forecast.input_tokens or 0, forecast.output_tokens or 0
+    cost = (read * prices.input + written * prices.output) / 1e6
+    return dataclasses.replace(forecast, cost_usd=cost)
+
+
+def requests(
+    conversations: list[Conversation], config: Config, prompts: Prompts
+) -> dict[str, list[str]]:
+    """By family, a hash of the messages of each request, if every reply is a whole one."""
+    found = defaultdict(list)
+    whole = replace(unmetered("", "", 0), message={"content": "x"})
+    imagined = Reply(**asdict(whole), key="", run=0, parent=None, sent=[])
+
+    async def walk() -> None:
+        async def ask(messages: list[Message], run: int) -> Reply:
+            found[conversation.statement.family].append(digest(messages))
+            return imagined
+
+        for conversation in conversations:
+            await Interview(config, prompts, ask, ask).conduct(conversation)
+
+    asyncio.run(walk())
+    return found
 
 
 def _tokens(message: Message) -> int:

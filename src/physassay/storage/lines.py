@@ -92,18 +92,22 @@ class Reader:
         self.folder, self._kind, self._wanted = folder, kind, wanted
         self._done: Counter[str] = Counter()
 
-    def new(self) -> Iterator[dict[str, Any]]:
+    def new(self, family: str = "") -> Iterator[dict[str, Any]]:
+        """Given a family, it gives the records of that one alone, and parses hardly any other."""
         files = os.scandir(self.folder) if self.folder.is_dir() else ()
         for file in sorted(files, key=lambda file: file.name):
             chosen = file.name.endswith(".jsonl") and self._wanted(file.name)
             if chosen and file.stat().st_size > self._done[file.name]:
-                yield from self._rest(self.folder / file.name)
+                yield from self._rest(self.folder / file.name, family)
 
-    def _rest(self, path: Path) -> Iterator[dict[str, Any]]:
-        where = shown(path)
+    def _rest(self, path: Path, family: str) -> Iterator[dict[str, Any]]:
+        where, quoted = shown(path), json.dumps(family).encode()
         with path.open("rb") as stream:
             stream.seek(self._done[path.name])
             for line in stream:
+                if family and quoted not in line and line.endswith(b"\n"):
+                    self._done[path.name] += len(line)
+                    continue
                 try:
                     fields = parsed(line, dict[str, Any])
                     version = fields["format"]
@@ -116,7 +120,7 @@ class Reader:
                 if version != FORMAT:
                     fields = upgraded(self._kind, fields, version, where)
                 self._done[path.name] += len(line)
-                if fields:
+                if fields and family in ("", fields.get("family")):
                     yield fields
 
     def typed(self, fields: dict[str, Any], content: type[Content]) -> Content:

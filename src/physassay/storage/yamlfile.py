@@ -17,6 +17,7 @@ from physassay.storage.files import read_text
 
 MAX_DEPTH = 20
 MAX_NODES = 100_000  # counting what aliases repeat
+_MOST_NAMES = 50  # in a message
 
 Location = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -172,7 +173,8 @@ def validate(model: type[Model], data: Any, place: Any) -> Model:
 
 def suggest(word: str, known: Any) -> str:
     close = difflib.get_close_matches(word, list(known), n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(known)}."
+    names = list(known) if len(known) <= _MOST_NAMES else [*list(known)[:_MOST_NAMES], "and more"]
+    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(names)}."
 
 
 def _keys(kind: Any, where: list[Any]) -> list[str]:

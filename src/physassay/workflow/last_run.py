@@ -4,7 +4,7 @@ import contextlib
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from physassay.agents import transcripts
@@ -12,32 +12,69 @@ from physassay.config import NO_EFFECT, Entry
 from physassay.errors import AssayError, shown, warn
 from physassay.models import imported
 from physassay.models.store import Store, is_referees, on_track, store_of
-from physassay.records import Graded
-from physassay.storage.derived import header_of, read_derived
+from physassay.records import Graded, Statement
+from physassay.storage.derived import Derived, header_of, read_derived
 from physassay.storage.lines import Reader
-from physassay.workflow import keys
+from physassay.storage.yamlfile import suggest
+from physassay.workflow import inputs, keys
 from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
+
+_ANSWER_KEY, _STATEMENTS = "answer_key.jsonl", "statements.jsonl"
 
 
 def _graded(workspace: Workspace) -> Path:
     return workspace.work / "graded.jsonl"
 
 
-def plan_of(workspace: Workspace) -> Plan:
-    """The plan that made the tables, with the `--config` that it had."""
-    if header := header_of(_graded(workspace)):
-        plan = Plan(workspace, header.overrides)
+def plan_of(workspace: Workspace, families: Sequence[str] = ()) -> Plan:
+    """The plan that made the tables, with the `--config` that it had.
+
+    Given `families`, it is narrowed to those, and it does not matter if others have changed.
+    """
+    header = header_of(_graded(workspace))
+    if not header or not (workspace.results / "disputes.csv").exists():
+        raise _outdated(workspace)
+    plan, sources = Plan(workspace, header.overrides), header.inputs[:2]
+    kept = [header_of(workspace.work / name) for name in (_ANSWER_KEY, _STATEMENTS)]
+    if families and sources == [own and own.key for own in kept]:
+        _require_run(workspace, families)
+        current = all(_is_unchanged(plan, name) for name in families)
+    else:  # also if a later run has replaced those files, and has not graded
         expected = keys.Expected(plan)
-        made = [plan.gold(name).path("certificate") for name in plan.families]
-        current = header.inputs[:2] == [expected.answer_key, expected.statements]
-        if current and all(map(Path.exists, [*made, workspace.results / "disputes.csv"])):
-            return plan
-    raise _outdated(workspace)
+        current = sources == [expected.answer_key, expected.statements]
+        if current and families:
+            _require_run(workspace, families)
+    plan.families = list(dict.fromkeys(families)) or plan.families
+    if not current or not all(plan.gold(n).path("certificate").exists() for n in plan.families):
+        raise _outdated(workspace)
+    return plan
 
 
-def load(workspace: Workspace) -> tuple[Plan, list[Graded]]:
-    return plan_of(workspace), list(read_derived(_graded(workspace), Graded))
+def _require_run(workspace: Workspace, families: Sequence[str]) -> None:
+    with contextlib.closing(Derived(_graded(workspace))) as graded:
+        for name in families:
+            if name not in graded.keys:
+                raise AssayError(
+                    f"The last run has no family `{name}`. {suggest(name, graded.keys)}"
+                )
+
+
+def _is_unchanged(plan: Plan, family: str) -> bool:
+    """Whether its gold and its statements are those that the last run had."""
+    work, certificate = plan.workspace.work, plan.gold(family).path("certificate")
+    certified = read_derived(work / _ANSWER_KEY, inputs.Certified, family)
+    if [line.file for line in certified] != [certificate.name]:
+        return False
+    now = [s for s in inputs.render(plan, family, solving=False) if s.split in plan.splits]
+    return now == list(read_derived(work / _STATEMENTS, Statement, family))
+
+
+def load(workspace: Workspace, families: Sequence[str] = ()) -> tuple[Plan, list[Graded]]:
+    """The plan and its attempts: those of some families, or else all."""
+    plan = plan_of(workspace, families)
+    chosen: Sequence[str | None] = plan.families if families else [None]
+    return plan, [a for name in chosen for a in read_derived(_graded(workspace), Graded, name)]
 
 
 def require_current(plan: Plan, lasting: bool = True) -> None:

@@ -1,20 +1,30 @@
 """What is solved, asked and spent. It only reads and takes no lock, so it works during a run."""
 
-from collections.abc import Iterator
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
 
 from physassay.config import Entry
+from physassay.corpus import layout
 from physassay.corpus.schema import DERIVED
-from physassay.gold import certification, known_points, stages
+from physassay.errors import AssayError
 from physassay.models import accounting, store
-from physassay.models.estimate import Forecast, estimate
+from physassay.models.spending import Spending
 from physassay.records import Amount, Call
-from physassay.storage.lines import Reader
-from physassay.workflow.inputs import render
+from physassay.storage.files import digest, file_hash, is_writable
+from physassay.storage.lines import Reader, listing
+from physassay.workflow import keys, notes
 from physassay.workflow.plan import Plan
-from physassay.workflow.questions import Questions
+from physassay.workspace import Workspace
+
+if TYPE_CHECKING:
+    from physassay.workflow.forecasts import Forecasts
+
+Figure = TypeVar("Figure")
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,14 @@ class Solving:
     solved: dict[str, int]  # points, by program
     points: dict[str, int]
     certified: bool
+    benchmark: str
+
+
+@dataclass(frozen=True)
+class Asking:
+    entry: str
+    stored_calls: int
+    new_calls: int | None  # unknown for an agent, until it has finished an attempt
 
 
 @dataclass(frozen=True)
@@ -37,36 +55,148 @@ class Paid:
     cost_usd: Amount
 
 
-def solving(plan: Plan, family: str) -> Solving:
-    files = plan.gold(family)
+@dataclass(frozen=True)
+class Spent:
+    stores: list[Paid]
+    spent_usd: float
+    assumed_usd: float
+    open_calls: int
+
+
+class Status:
+    """It takes from the notes whatever still holds, and works out the rest."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._notes = plan, notes.read(plan)
+        self._figures: dict[str, Any] = {}
+        self._contents = notes.contents(plan, plan.listed)
+        known = self._notes.problems.items()
+        self._noted = {n: own for n, own in known if own.content == self._contents.get(n)}
+        if names := [name for name in plan.listed if name in self._noted or plan.asks(name)]:
+            plan.families = names
+        noted = self._noted
+        plan.benchmarks = sorted(
+            {(noted.get(name) or plan.corpus[name]).benchmark for name in plan.families}
+        )
+
+    @functools.cached_property
+    def _forecasts(self) -> "Forecasts":
+        from physassay.workflow.forecasts import Forecasts
+
+        return Forecasts(self._plan)
+
+    def _recalled(
+        self, key: Callable[[], str], content: type[Figure], find: Callable[[], Figure]
+    ) -> Figure:
+        if (name := key()) in self._notes.figures:
+            found = msgspec.convert(self._notes.figures[name], content)
+        else:
+            found = find()
+            if key() != name:
+                return found  # something changed meanwhile, so it is not to be noted
+        self._figures[name] = found
+        return found
+
+    def solving(self) -> Iterator[Solving]:
+        places = {self._plan.workspace.gold, self._plan.workspace.certificates}
+        for name in self._plan.families:
+            if own := self._noted.get(name):
+                certified = any(layout.has(p, f"{name}/{own.certificate}") for p in places)
+                yield Solving(name, "unverified", 1, {}, {}, certified, own.benchmark)
+            else:
+                yield _solving(self._plan, name)
+
+    def asking(self) -> Iterator[Asking]:
+        plan = self._plan
+        for label in plan.entries:
+            for agent, labels in ((False, plan.without_tools), (True, plan.agents)):
+                if label in labels:
+                    key = functools.partial(self._asking_key, label, agent)
+                    yield self._recalled(key, Asking, functools.partial(self._asking, label, agent))
+
+    def _asking(self, label: str, agent: bool) -> Asking:
+        requests = {name: own.requests for name, own in self._noted.items()}
+        return Asking(self._plan.entries[label], *self._forecasts.calls(label, agent, requests))
+
+    def _asking_key(self, label: str, agent: bool) -> str:
+        """A corrected answer changes none of a noted problem's requests."""
+        plan, gold, asked = self._plan, [], list[object]()
+        for name in plan.families:
+            if own := self._noted.get(name):
+                asked.append([name, own.content if agent else own.requests])
+                continue
+            files = plan.gold(name)
+            stored = [files.path(stage).exists() for stage in files.needs("statements")]
+            problem = file_hash(files.family.folder / layout.PROBLEM)
+            asked.append([problem, files.statements_key, files.family.benchmark, stored])
+            gold.append((path := files.path("certificate")).exists() and path.name)
+        replies = (store.store_of if agent else store.Store)(plan.workspace, plan.entry(label))
+        questions = keys.asked(plan, label, digest(gold), digest(asked, agent))
+        return keys.replies(questions, listing(replies.folder))
+
+    def spent(self) -> Spent:
+        return self._recalled(self._spent_key, Spent, functools.partial(_spent, self._plan))
+
+    def _spent_key(self) -> str:
+        workspace, config = self._plan.workspace, self._plan.config
+        return digest(
+            {folder.name: listing(folder) for folder in workspace.responses.glob("*/")},
+            [config.models, list(config.model_dump(mode="json")["entries"].items())],
+            # An agent's store, and so its prices, follow from the file of its environment.
+            {p.name: file_hash(p) for p in workspace.root.glob("envs/*") if p.is_file()},
+        )
+
+    def note(self) -> None:
+        """Bring the notes up to date."""
+        plan = self._plan
+        unnoted = (n for n in plan.families if n in self._contents and n not in self._noted)
+        names = [
+            name
+            for name in unnoted
+            if notes.stands_alone(plan.corpus[name]) and not plan.gold(name).withdrawals
+        ]
+        requests = self._forecasts.requests(names) if names else {}
+        for name, content in notes.contents(plan, names).items():
+            if content == self._contents[name]:  # as it was before it was parsed
+                benchmark, path = plan.corpus[name].benchmark, plan.gold(name).path("certificate")
+                own = notes.Noted(content, benchmark, path.name, requests.get(name, []))
+                self._noted[name] = own
+        list(self.asking())
+        self.spent()
+        problems = self._notes.problems | self._noted
+        kept = {name: own for name, own in problems.items() if name in plan.corpus.folders}
+        notes.write(plan, notes.Notes(self._notes.context, kept, self._figures))
+
+
+def note(workspace: Workspace, overrides: dict[str, Any]) -> None:
+    """For an import or a run to call as it ends. Any fault is left for `status` to report."""
+    if is_writable(workspace.scratch):
+        with contextlib.suppress(AssayError):
+            Status(Plan(workspace, overrides)).note()
+
+
+def _solving(plan: Plan, name: str) -> Solving:
+    from physassay.gold import known_points, stages
+
+    files = plan.gold(name)
     drawn = stages.Inputs(stages.draw(files))
-    solved, points = {}, {}
+    solved, points, family = {}, {}, files.family
     for role in files.roles:
         if role not in DERIVED:
-            wanted = stages.points(files.family, role, drawn).keys()
-            solved[role], points[role] = (
-                len(wanted & known_points.known(files, role).keys()),
-                len(wanted),
-            )
-    certified = files.path("certificate").exists()
-    return Solving(family, files.family.basis, len(drawn.variants), solved, points, certified)
+            wanted = stages.points(family, role, drawn).keys()
+            solved[role] = len(wanted & known_points.known(files, role).keys())
+            points[role] = len(wanted)
+    certified, variants = files.path("certificate").exists(), len(drawn.variants)
+    return Solving(name, family.basis, variants, solved, points, certified, family.benchmark)
 
 
-def forecasts(plan: Plan) -> list[Forecast]:
-    """The calls that each selected entry has yet to make."""
-    statements = (s for name in plan.families for s in render(plan, name, solving=False))
-    stored = filter(Path.exists, (plan.gold(name).path("certificate") for name in plan.families))
-    questions = Questions(plan, statements, map(certification.read, stored))
-    config, rows = plan.config, []
-    for name, entry in config.selected().items():
-        if entry.without_tools:
-            rows.append(estimate(name, questions.conversations, config, plan.workspace))
-        if entry.agent_tracks:
-            rows.append(questions.runner(store.label(name)).estimate())
-    return rows
+def _spent(plan: Plan) -> Spent:
+    spending = Spending(plan.workspace, plan.config)
+    total, assumed = round(spending.total, 9), round(spending.assumed, 9)
+    return Spent(list(_paid(plan)), total, assumed, len(spending.open))
 
 
-def paid(plan: Plan) -> Iterator[Paid]:
+def _paid(plan: Plan) -> Iterator[Paid]:
     """Of every store, whether or not its entry is selected."""
     entries = plan.config.entries | plan.config.selected()
     for folder in sorted(plan.workspace.responses.glob("*.*/")):

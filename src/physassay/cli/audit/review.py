@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from physassay.errors import AssayError
+from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
     from physassay.records import Graded
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from physassay.scoring.reviews import Decision
 
 AnswerId = Annotated[str | None, typer.Option(metavar="ANSWER_ID")]
+_CHOICES = "accept ID, reject ID, uphold, next or quit"
 
 
 def review(
@@ -40,37 +42,60 @@ def review(
     decisions = [(decision, value) for decision, value in asked.items() if value]
     if len(decisions) > 1 or (decisions and not variant):
         raise AssayError("Give FAMILY, VARIANT and one of --accept, --reject, --undo and --uphold.")
-    desk = _Desk()
     if not (family and variant):
-        desk.go_through(family)
-    elif decisions:
+        _go_through(family)
+        return
+    desk = _Desk(family)
+    if decisions:
         decision, value = decisions[0]
-        desk.decide(desk.item(family, variant, part), decision, None if uphold else value, note)
+        desk.decide(desk.item(variant, part), decision, None if uphold else value, note)
     else:
-        desk.show(desk.item(family, variant, part))
+        desk.show(desk.item(variant, part))
+
+
+def _go_through(family: str | None) -> None:
+    from physassay.terminal import print_table
+    from physassay.workflow import last_run
+
+    last_run.plan_of(workspace := Workspace.find(), [family] if family else [])
+    with (workspace.results / "disputes.csv").open(encoding="utf-8") as stream:
+        rows = [r for r in csv.DictReader(stream) if r["status"] == "open"]
+    rows = [row for row in rows if family in (None, row["family"])]
+    columns = ("rank", "family", "variant", "part", "signals")
+    print_table(f"{len(rows)} open disputes", columns, ([r[c] for c in columns] for r in rows))
+    if not sys.stdin.isatty():
+        print("To see one, run: physassay review FAMILY VARIANT [PART]")
+        return
+    for row in rows:
+        desk = _Desk(row["family"])
+        desk.show(item := desk.item(row["variant"], row["part"]))
+        while (words := typer.prompt(_CHOICES).split()) != ["next"]:
+            if words == ["quit"]:
+                return
+            desk.obey(item, words)
 
 
 class _Desk:
-    """The last run's attempts, with the overrides that it was given."""
+    """One family's attempts in the last run, with the overrides that the run was given."""
 
-    def __init__(self) -> None:
+    def __init__(self, family: str) -> None:
         from physassay.gold import certification
         from physassay.scoring import answer_key
         from physassay.scoring.reviews import Reviews
         from physassay.workflow import last_run
-        from physassay.workspace import Workspace
 
-        plan, attempts = last_run.load(Workspace.find())
-        stored = (certification.read(plan.gold(name).path("certificate")) for name in plan.families)
-        self.plan, self.key = plan, answer_key.build(plan.corpus, stored, plan.splits)
+        plan, attempts = last_run.load(Workspace.find(), [family])
+        certificate = certification.read(plan.gold(family).path("certificate"))
+        self.family = plan.corpus[family]
+        self.key = answer_key.build(plan.corpus, [certificate], plan.splits)
         self.reviews = Reviews(plan.workspace)
         self.attempts = [attempt for attempt in attempts if not attempt.control]
 
-    def item(self, family: str, variant: str, part: str | None) -> "Item":
+    def item(self, variant: str, part: str | None) -> "Item":
         from physassay.storage.yamlfile import suggest
 
-        wanted = family, variant, part or self.plan.corpus[family].problem.challenge
-        for depth, kind in enumerate(("family", "variant", "part")):
+        wanted = self.family.id, variant, part or self.family.problem.challenge
+        for depth, kind in enumerate(("variant", "part"), 1):
             known = dict.fromkeys(key[depth] for key in self.key if key[:depth] == wanted[:depth])
             if wanted[depth] not in known:
                 raise AssayError(
@@ -123,27 +148,7 @@ class _Desk:
         self.reviews.record(item, decision, answer, note)
         print("Recorded. Run the workflow to update the tables.")
 
-    def go_through(self, family: str | None) -> None:
-        from physassay.terminal import print_table
-
-        with (self.plan.workspace.results / "disputes.csv").open(encoding="utf-8") as stream:
-            rows = [r for r in csv.DictReader(stream) if r["status"] == "open"]
-        rows = [row for row in rows if family in (None, row["family"])]
-        columns = ("rank", "family", "variant", "part", "signals")
-        print_table(f"{len(rows)} open disputes", columns, ([r[c] for c in columns] for r in rows))
-        if not sys.stdin.isatty():
-            print("To see one, run: physassay review FAMILY VARIANT [PART]")
-            return
-        for row in rows:
-            self.show(item := self.item(row["family"], row["variant"], row["part"]))
-            while (words := typer.prompt("accept ID, reject ID, uphold, next or quit").split()) != [
-                "next"
-            ]:
-                if words == ["quit"]:
-                    return
-                self._try(item, words)
-
-    def _try(self, item: "Item", words: list[Any]) -> None:
+    def obey(self, item: "Item", words: list[Any]) -> None:
         if words == ["uphold"] or (len(words) == 2 and words[0] in ("accept", "reject")):
             try:
                 self.decide(item, words[0], words[1] if words[1:] else None, typer.prompt("Note"))

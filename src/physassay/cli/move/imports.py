@@ -24,8 +24,10 @@ EntryName = Annotated[str | None, typer.Option(help="The entry's name on the lea
 def _install(workspace: Workspace, incoming: list["Incoming"], replace: bool, prefix: str) -> None:
     from physassay.formats.installation import install
     from physassay.terminal import plain
+    from physassay.workflow import keys, status
 
     changed = install(workspace, incoming, replace)
+    status.note(workspace, keys.last_overrides(workspace))
     for item in incoming:
         for unmet in item.problem["imported"]["unmet"]:
             warn(plain(f"{item.id}: not honoured: {unmet}"))

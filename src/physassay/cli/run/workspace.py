@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -65,10 +66,10 @@ def estimate(
     from physassay.models.accounting import total
     from physassay.models.spending import Spending
     from physassay.terminal import print_table
-    from physassay.workflow.status import forecasts
+    from physassay.workflow.forecasts import Forecasts
 
     plan = options.plan([*(overrides or []), *(more or [])])
-    config, rows = plan.config, forecasts(plan)
+    config, rows = plan.config, Forecasts(plan).priced()
     warnings = []
     if rows:
         from physassay.workflow.advice import on_entries
@@ -112,53 +113,51 @@ def estimate(
 
 def status(overrides: options.Overrides = None, as_json: options.Json = False) -> None:
     """Show what is solved, asked and spent, also during a run. It uses the last run's --config."""
-    from physassay.models.spending import Spending
+    import msgspec
+
     from physassay.terminal import print_table
-    from physassay.workflow import keys, status
+    from physassay.workflow import keys
     from physassay.workflow.plan import Plan
+    from physassay.workflow.status import Status
 
     workspace = Workspace.require()
     plan = options.plan(overrides) if overrides else Plan(workspace, keys.last_overrides(workspace))
-    families = [status.solving(plan, name) for name in plan.families]
-    left, stores = status.forecasts(plan), list(status.paid(plan))
-    spending, budget = Spending(workspace, plan.config), plan.config.budget_usd
+    found, budget = Status(plan), plan.config.budget_usd
+    families, left, spent = list(found.solving()), list(found.asking()), found.spent()
     if as_json:
-        tables = {"families": families, "entries": left, "stores": stores}
-        figures = {
-            "spent_usd": round(spending.total, 9),
-            "assumed_usd": round(spending.assumed, 9),
-            "open_calls": len(spending.open),
-            "budget_usd": budget,
-        }
-        print(json.dumps(tables | figures, indent=2, default=vars))
+        tables = {"families": families, "entries": left, **vars(spent), "budget_usd": budget}
+        print(msgspec.json.format(json.dumps(tables, default=vars)))
         return
-    print_table(
-        "Solved",
-        ("family", "basis", "variants", "points solved", "certified"),
-        (
-            [
-                row.family,
-                row.basis,
-                row.variants,
-                ", ".join(f"{role} {n}/{row.points[role]}" for role, n in row.solved.items()),
-                "yes" if row.certified else "not yet",
-            ]
-            for row in families
-        ),
-    )
+    rows: list[list[object]] = [
+        [
+            row.family,
+            row.basis,
+            row.variants,
+            ", ".join(f"{role} {n}/{row.points[role]}" for role, n in row.solved.items()),
+            "yes" if row.certified else "not yet",
+        ]
+        for row in families
+        if row.points
+    ]
+    if rows:
+        print_table("Solved", ("family", "basis", "variants", "points solved", "certified"), rows)
+    if fixed := Counter(row.benchmark for row in families if not row.points):
+        certified = Counter(row.benchmark for row in families if not row.points and row.certified)
+        rows = [[name, count, certified[name]] for name, count in sorted(fixed.items())]
+        print_table("Problems with no solver", ("benchmark", "problems", "certified"), rows)
     if left:
-        rows = (
+        rows = [
             [r.entry, r.stored_calls, "unknown" if r.new_calls is None else r.new_calls]
             for r in left
-        )
+        ]
         print_table("Asked", ("entry", "calls stored", "calls left"), rows)
-    if stores:
-        rows = ([row.entry, row.use, row.calls, _dollars(row.cost_usd)] for row in stores)
+    if spent.stores:
+        rows = [[row.entry, row.use, row.calls, _dollars(row.cost_usd)] for row in spent.stores]
         print_table("Stored calls", ("entry", "use", "calls", "cost"), rows)
     limit = "unlimited" if budget is None else _dollars(budget)
-    print(f"Spent so far: {_dollars(spending.total)}. Budget: {limit}.")
-    if spending.open:
-        print(f"That includes the most that {len(spending.open)} unfinished calls can cost.")
+    print(f"Spent so far: {_dollars(spent.spent_usd)}. Budget: {limit}.")
+    if spent.open_calls:
+        print(f"That includes the most that {spent.open_calls} unfinished calls can cost.")
 
 
 def _dollars(amount: float | None) -> str:

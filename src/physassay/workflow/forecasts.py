@@ -1,0 +1,69 @@
+"""The calls that a run has yet to make, found by going through its conversations."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from physassay.gold import certification
+from physassay.models import estimate, store
+from physassay.models.estimate import Forecast
+from physassay.models.templates import Prompts
+from physassay.records import Reply
+from physassay.storage.files import digest
+from physassay.workflow.inputs import render
+from physassay.workflow.plan import Plan
+from physassay.workflow.questions import Questions
+
+
+class Forecasts:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._prompts = plan, Prompts(plan.workspace)
+        self._rendered = functools.cache(functools.partial(render, plan, solving=False))
+
+    def _questions(self, families: Iterable[str]) -> Questions:
+        plan, names = self._plan, list(families)
+        statements = (statement for name in names for statement in self._rendered(name))
+        stored = filter(Path.exists, (plan.gold(name).path("certificate") for name in names))
+        return Questions(plan, statements, map(certification.read, stored))
+
+    def priced(self) -> list[Forecast]:
+        """Of each selected entry."""
+        plan, rows = self._plan, []
+        self._questions(plan.families)  # a faulty statement is reported with no entry too
+        for label in plan.entries:
+            if (entry := plan.entry(label)).without_tools:
+                rows.append(estimate.priced(self._without_tools(label, {})[0], entry))
+            if entry.agent_tracks:
+                rows.append(self._of_agent(label))
+        return rows
+
+    def requests(self, families: Iterable[str]) -> dict[str, list[str]]:
+        """A hash of each request that one run makes about each family, if none is stored."""
+        first = [own for own in self._questions(families).conversations if own.run == 1]
+        return estimate.requests(first, self._plan.config, self._prompts)
+
+    def calls(
+        self, label: str, agent: bool, requests: Mapping[str, list[str]]
+    ) -> tuple[int, int | None]:
+        """Those that are stored and left. Given a family's `requests`, it may go unread."""
+        forecast, unread = (
+            (self._of_agent(label), 0) if agent else self._without_tools(label, requests)
+        )
+        left = forecast.new_calls
+        return forecast.stored_calls, None if left is None else left + unread
+
+    def _of_agent(self, label: str) -> Forecast:
+        return self._questions(self._plan.families).runner(label).estimate()
+
+    def _without_tools(self, label: str, requests: Mapping[str, list[str]]) -> tuple[Forecast, int]:
+        """Second come the further calls, for families of which the store has no request."""
+        plan, entry = self._plan, self._plan.entry(label)
+        replies = store.Store(plan.workspace, entry)
+        replies.load()
+        sent = {digest(reply.sent) for reply in replies.all(Reply)} if requests else set()
+        unasked = {name: own for name, own in requests.items() if sent.isdisjoint(own)}
+        asked = self._questions(name for name in plan.families if name not in unasked)
+        name, config = plan.entries[label], plan.config
+        forecast = estimate.estimate(name, asked.conversations, config, replies, self._prompts)
+        distinct = {request for own in unasked.values() for request in own}
+        return forecast, 0 if entry.frozen else len(distinct) * config.runs
