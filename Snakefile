@@ -1,11 +1,13 @@
 # From an author's code to a leaderboard. Run: snakemake --cores 16 results/leaderboard.csv
 
 
+include: "rules/internals.smk"
 include: "rules/common.smk"
 include: "rules/freshness.smk"
 include: "rules/inputs.smk"
 include: "rules/resources.smk"
 include: "rules/variants.smk"
+include: "rules/solvers.smk"
 include: "rules/gold.smk"
 include: "rules/query.smk"
 include: "rules/agents.smk"

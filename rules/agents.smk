@@ -6,7 +6,9 @@ AGENT_REPLIES = "results/work/agents/{entry}.jsonl"
 rule preflight:
     """Stop the run, before any entry spends anything, if an agent cannot be confined."""
     input:
-        unpack(get_preflight_inputs),
+        renew_unless_keyed(PREFLIGHT, EXPECTED.preflight),
+        statements=STATEMENTS,
+        answer_key=needed_by(PREFLIGHT, ANSWER_KEY),
     output:
         PREFLIGHT,
     log:
@@ -14,7 +16,6 @@ rule preflight:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:
@@ -27,21 +28,21 @@ rule preflight:
 rule agent_shard:
     """On a cluster, run as many of an entry's attempts as fit in one job's time."""
     input:
-        unpack(get_shard_inputs),
+        needed_by(AGENT_REPLIES, PREFLIGHT),
+        statements=STATEMENTS,
+        answer_key=needed_by(AGENT_REPLIES, ANSWER_KEY),
     output:
-        temp("results/work/shards/{entry}.{key}.{shard}"),
+        temp(constrained(r"results/work/shards/{entry}.{key}.{shard,\d+-of-\d+}")),
     log:
         "results/logs/agent/{entry}.{key}.{shard}.log",
     wildcard_constraints:
         entry=ENTRY,
-        key=KEY,
-        shard=r"\d+-of-\d+",
     localrule: AGENTS_STAY
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_shard)
+    threads: get_threads(resources.agent, "{entry}")
     resources:
-        **get_resources(of_shard),
+        **get_resources(resources.agent, "{entry}"),
     params:
         script=get_script("agent_shard"),
     shell:
@@ -52,8 +53,6 @@ rule agent_shard:
 use rule agent_shard as agent_shard_served with:
     wildcard_constraints:
         entry=SERVED,
-        key=KEY,
-        shard=r"\d+-of-\d+",
     localrule: False
 
 
@@ -63,7 +62,11 @@ ruleorder: agent_shard_served > agent_shard
 rule agent:
     """Run one entry's attempts that the store does not hold, or gather those of its shards."""
     input:
-        unpack(get_agent_inputs),
+        renew_unless_keyed(AGENT_REPLIES, lambda entry: EXPECTED.replies(entry, agent=True)),
+        needed_by(AGENT_REPLIES, PREFLIGHT),
+        get_shards,
+        statements=STATEMENTS,
+        answer_key=needed_by(AGENT_REPLIES, ANSWER_KEY),
     output:
         AGENT_REPLIES,
     log:
@@ -73,12 +76,12 @@ rule agent:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_agent)
+    threads: get_threads(of_agent, "{entry}")
     resources:
-        **get_resources(of_agent),
+        **get_resources(of_agent, "{entry}"),
     params:
         script=get_script("agent"),
-        cores=lambda wildcards, output, threads: threads if workflow.local_exec else 0,
+        cores=lambda wildcards, output, threads: threads if is_local() else 0,
     shell:
         "{params.script} {wildcards.entry:q} {params.cores} {output:q} "
         "--statements {input.statements:q} --answer-key {input.answer_key:q} --log {log:q}"

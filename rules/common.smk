@@ -1,18 +1,15 @@
 # Reads the config and the families, and says how a script is started. It writes nothing.
 
 import atexit
+import contextlib
 import functools
 import gc
 import json
-import logging
 import re
 import shlex
 import sys
 import time
 from pathlib import Path
-
-from snakemake.common.configfile import load_configfile
-from snakemake.settings.types import DeploymentMethod
 
 from physassay.config import SUBMIT_HOST, Config, for_rules, reread, warn_of_foreign
 from physassay.errors import reported, shown
@@ -29,7 +26,6 @@ from physassay.workspace import BUNDLED, Workspace
 gc.freeze()  # otherwise reading the families rescans all that Snakemake has imported
 
 # In a module with a prefix, results/ moves there. The rest does if that folder is a workspace.
-prefixed = workflow.modifier.path_modifier.replace_prefix
 BASE = Path(prefixed("results")).absolute().parent
 IS_WORKSPACE = any((BASE / name).exists() for name in ("config.yaml", "problems"))
 WORKSPACE = Workspace(BASE if IS_WORKSPACE else Path.cwd(), BASE)
@@ -38,8 +34,7 @@ WORKSPACE = Workspace(BASE if IS_WORKSPACE else Path.cwd(), BASE)
 def get_overrides():
     """Settings from --config and from config files, which are read as config.yaml is."""
     given = dict(config)
-    for path in map(Path, workflow.configfiles):
-        theirs = load_configfile(path)
+    for path, theirs in CONFIG_FILES.items():
         if not (settings := theirs.keys() & Config.model_fields):
             continue  # the user's own file, which our limits do not bind
         if path.resolve() == WORKSPACE.config.resolve():
@@ -50,8 +45,8 @@ def get_overrides():
 
 with reported(WORKSPACE.scratch):
     PLAN = Plan(WORKSPACE, get_overrides())
-    if workflow.is_main_process:
-        EXPECTED = keys.Expected(PLAN)
+    EXPECTED = keys.Expected(PLAN)
+    if PLANNING:
         # A fault in a family or in stored gold is reported before any job starts.
         EXPECTED.graded
         for files in map(PLAN.gold, PLAN.families):
@@ -60,14 +55,15 @@ with reported(WORKSPACE.scratch):
         PLAN.warn_of_prompts()
         withdrawals.warn_of_lost(WORKSPACE, PLAN.corpus)
     config.update(for_rules(WORKSPACE.config, PLAN.config, dict(config)))
-    if workflow.is_main_process:
+    if PLANNING:
         warn_of_foreign(config)
 
 ANSWER_KEY = "results/work/answer_key.jsonl"
 STATEMENTS = "results/work/statements.jsonl"
 GRADED = "results/work/graded.jsonl"
 SCORES = "results/work/scores.json"
-FAMILY, ENTRY, KEY = r"[\w-]+", r"[\w.-]+", "[0-9a-f]+"
+NAME, ENTRY = r"[\w-]+", r"[\w.-]+"
+WILDCARDS = {"family": NAME, "point": NAME, "role": "reference|check", "key": "[0-9a-f]+"}
 SERVED = "|".join(re.escape(label) for label in PLAN.entries if PLAN.entry(label).serves) or "/"
 QUERIES_STAY = PLAN.config.cluster.query_partition == SUBMIT_HOST
 AGENTS_STAY = resources.agent_partition(PLAN) == SUBMIT_HOST
@@ -78,8 +74,15 @@ def named(path):
     return str(path.relative_to(BASE) if path.is_relative_to(BASE) else path)
 
 
+def constrained(pattern):
+    """An output with constraints on its wildcards. Global ones would bind a user's rules too."""
+    for name, allowed in WILDCARDS.items():
+        pattern = pattern.replace("{%s}" % name, "{%s,%s}" % (name, allowed))
+    return pattern
+
+
 def get_python():
-    if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
+    if not IN_CONDA:
         return shlex.quote(sys.executable)
     # The job's environment is lent a folder that holds this package and no other.
     lent = shlex.quote(str(WORKSPACE.work / "python" / digest(str(PACKAGE))))

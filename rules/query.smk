@@ -1,6 +1,8 @@
-# Needs the answer key. Replies go to private/responses/, which is no rule's output.
+# A call waits for all gold to be certified, and new gold alone is no reason to ask again.
+# Replies go to private/responses/, which is no rule's output.
 
 PREFLIGHT = "results/work/preflight.jsonl"
+PREFLIGHTS = [PREFLIGHT] if PLAN.agents else []
 REPLIES = "results/work/replies/{entry}.jsonl"
 CONTROLS = "results/work/controls.jsonl"
 
@@ -8,7 +10,10 @@ CONTROLS = "results/work/controls.jsonl"
 rule query:
     """Ask one entry whatever the store cannot answer."""
     input:
-        unpack(get_query_inputs),
+        renew_unless_keyed(REPLIES, lambda entry: EXPECTED.replies(entry, agent=False)),
+        needed_by(REPLIES, *PREFLIGHTS),
+        statements=STATEMENTS,
+        answer_key=needed_by(REPLIES, ANSWER_KEY),
     output:
         REPLIES,
     log:
@@ -18,9 +23,8 @@ rule query:
     localrule: QUERIES_STAY
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_query)
     resources:
-        **get_resources(of_query),
+        **get_resources(resources.query, "{entry}"),
     params:
         script=get_script("query"),
     shell:
@@ -41,7 +45,8 @@ ruleorder: query_served > query
 rule controls:
     """Answer as the three controls."""
     input:
-        get_control_inputs,
+        renew_unless_keyed(CONTROLS, EXPECTED.controls),
+        ANSWER_KEY,
     output:
         CONTROLS,
     log:
@@ -49,9 +54,8 @@ rule controls:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_tables)
     resources:
-        **get_resources(of_tables),
+        **get_resources(resources.tables),
     params:
         script=get_script("controls"),
     shell:

@@ -28,9 +28,8 @@ rule tables:
         "results/logs/tables.log",
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_tables)
     resources:
-        **get_resources(of_tables),
+        **get_resources(resources.tables),
     params:
         script=get_script("tables", stamped=True),
     shell:
@@ -52,7 +51,6 @@ rule paper_figures:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:
@@ -75,9 +73,8 @@ rule report_data:
         "results/logs/report_data.log",
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_tables)
     resources:
-        **get_resources(of_tables),
+        **get_resources(resources.tables),
     params:
         script=get_script("report_data", stamped=True),
     shell:
@@ -101,7 +98,6 @@ rule report_pages:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:
@@ -125,7 +121,6 @@ rule public:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:

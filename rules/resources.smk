@@ -1,49 +1,31 @@
 # What each kind of job needs, under the names that each scheduler's plugin reads.
 
 
-def small(wildcards):
+def small(plan):
     return resources.Needs()
 
 
-def of_solver(role):
-    return lambda wildcards: resources.solver(PLAN, wildcards.family, role)
+def of_agent(plan, entry):
+    """On a cluster, the job only gathers the attempts of its shards."""
+    return resources.agent(plan, entry) if is_local() else resources.tables(plan)
 
 
-def of_point(wildcards):
-    return resources.solver(PLAN, wildcards.family, wildcards.role)
+def get_needs(needs, arguments, wildcards):
+    """needs(plan, *arguments), with any wildcards in the arguments filled in."""
+    return needs(PLAN, *(argument.format(**wildcards) for argument in arguments))
 
 
-def of_query(wildcards):
-    return resources.query(PLAN, wildcards.entry)
+def get_threads(needs, *arguments):
+    return lambda wildcards: get_needs(needs, arguments, wildcards).threads
 
 
-def of_shard(wildcards):
-    return resources.agent(PLAN, wildcards.entry)
-
-
-def of_agent(wildcards):
-    return of_shard(wildcards) if workflow.local_exec else resources.tables(PLAN)
-
-
-def of_grading(wildcards):
-    return resources.grading(PLAN)
-
-
-def of_tables(wildcards):
-    return resources.tables(PLAN)
-
-
-def get_threads(needs):
-    return lambda wildcards: needs(wildcards).threads
-
-
-def get_resources(needs):
+def get_resources(needs, *arguments):
     account = PLAN.config.cluster.account
 
     def asked(read, always=False):
         def value(wildcards, attempt):
-            if always or not workflow.local_exec:
-                return read(resources.on_try(PLAN, needs(wildcards), attempt))
+            if always or not is_local():
+                return read(resources.on_try(PLAN, get_needs(needs, arguments, wildcards), attempt))
 
         return value
 

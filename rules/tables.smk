@@ -17,10 +17,11 @@ BESIDE_LEADERBOARD = [
 rule grade:
     """Grade each distinct answer once."""
     input:
+        renew_unless_keyed(GRADED, lambda: EXPECTED.graded, beside_graded),
+        PREFLIGHTS,
         replies=get_replies,
         answer_key=ANSWER_KEY,
         statements=STATEMENTS,
-        preflight=get_preflight,
     output:
         table="results/attempts.csv",
         graded=GRADED,
@@ -28,9 +29,9 @@ rule grade:
         "results/logs/grade.log",
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_grading)
+    threads: get_threads(resources.grading)
     resources:
-        **get_resources(of_grading),
+        **get_resources(resources.grading),
     params:
         script=get_script("grade"),
     shell:
@@ -41,8 +42,8 @@ rule grade:
 rule tabulate:
     """Write the leaderboard, the disputes and the effects of errata."""
     input:
-        renew_unless_stamped("tabulate", SCORES),
-        attempts=get_graded,
+        renew_unless_stamped("tabulate", SCORES, BESIDE_LEADERBOARD),
+        attempts=GRADED,
         answer_key=ANSWER_KEY,
         statements=STATEMENTS,
     output:
@@ -53,9 +54,8 @@ rule tabulate:
         "results/logs/tabulate.log",
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_tables)
     resources:
-        **get_resources(of_tables),
+        **get_resources(resources.tables),
     params:
         script=get_script("tabulate", stamped=True),
     shell:

@@ -6,16 +6,12 @@ GOLD = named(WORKSPACE.gold)
 rule draw:
     """Draw the variants of every split."""
     output:
-        f"{GOLD}/{{family}}/variants.{{key}}.json",
+        constrained(f"{GOLD}/{{family}}/variants.{{key}}.json"),
     log:
         "results/logs/draw/{family}.{key}.log",
-    wildcard_constraints:
-        family=FAMILY,
-        key=KEY,
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:
@@ -27,6 +23,7 @@ rule draw:
 rule render:
     """Render the statements."""
     input:
+        renew_unless_keyed(STATEMENTS, lambda: EXPECTED.statements, readable_statements),
         get_statement_inputs,
     output:
         STATEMENTS,
@@ -35,9 +32,8 @@ rule render:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_tables)
     resources:
-        **get_resources(of_tables),
+        **get_resources(resources.tables),
     params:
         script=get_script("render"),
     shell:

@@ -8,17 +8,14 @@ rule solve_again:
     input:
         unpack(get_stored_gold),
     output:
-        temp("results/work/verify/{family}.{started}.jsonl"),
+        temp(constrained("results/work/verify/{family}.{key}.jsonl")),
     log:
-        "results/logs/verify/{family}.{started}.log",
-    wildcard_constraints:
-        family=FAMILY,
-        started=KEY,
+        "results/logs/verify/{family}.{key}.log",
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(of_solver("reference"))
+    threads: get_threads(resources.solver, "{family}", "reference")
     resources:
-        **get_resources(of_solver("reference")),
+        **get_resources(resources.solver, "{family}", "reference"),
     params:
         script=get_script("solve_again"),
     shell:
@@ -36,7 +33,6 @@ rule verification:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:
@@ -54,7 +50,6 @@ rule verify:
     localrule: True
     conda:
         "../envs/physassay.yaml"
-    threads: get_threads(small)
     resources:
         **get_resources(small),
     params:

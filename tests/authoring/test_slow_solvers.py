@@ -1,11 +1,12 @@
 """No point is solved twice, and none stands after its inputs change."""
 
 import json
+import shutil
 import subprocess
 import time
 
 import pytest
-from support.project import LEADERBOARD
+from support.project import LEADERBOARD, REPOSITORY
 
 REFERENCE = "problems/pendulum/reference.py"
 SOLVE = "def solve(length, amplitude):\n"
@@ -62,6 +63,24 @@ def test_an_edit_to_a_data_file_solves_again(project, tmp_path, inside):
     assert "disagree" in project.make(target="gold", ok=False).error
     data.write_text("10")
     project.make(target="gold")
+
+
+@pytest.mark.slow
+def test_on_a_cluster_a_changed_command_solves_nothing_and_force_does(project, solved):
+    project.make(target="gold")
+    gold = project.newest("reference")
+    before = gold.read_bytes()
+    shutil.copy(REPOSITORY / "Snakefile", project.root)
+    shutil.copytree(REPOSITORY / "rules", project / "rules")
+    project.edit("rules/solvers.smk", "--log {{log:q}}", "--log={{log:q}}")
+    # Like PBS, this scheduler gives a job none of the submitter's variables.
+    submit = "--cluster-generic-submit-cmd", 'env -i PATH="$PATH" HOME="$HOME" sh'
+    cluster = "--executor", "cluster-generic", *submit, "--seconds-between-status-checks", "1"
+    command = "snakemake", gold.relative_to(project.root), "--jobs", "1", *cluster
+    assert project.run(*command).rules == ["reference"]
+    assert (solved(), gold.read_bytes()) == (4, before)
+    project.run(*command, "--forcerun", "reference")
+    assert (solved(), gold.read_bytes()) == (8, before)
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ Jobs write to their own logs, which are read from here, so jobs on a cluster sho
 """
 
 import contextlib
-import logging
 import os
 import re
 import sys
@@ -14,6 +13,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -33,7 +33,7 @@ _STAGES = {
 _ASKING = re.compile(r"(.*): (\d+)/(\d+) attempts done, (.*)")
 _LINES = {"warning": 20, "other": 25, "pace": 15}  # off a terminal, of each kind
 _MOST_FAILURES = 5
-_STOPPING = ("Terminating processes", "Will exit after finishing currently running jobs (sch")
+Event = Literal["started", "finished", "failed", "error", "stopping", "warning", "other"]
 
 
 @dataclass
@@ -64,10 +64,8 @@ def _written(log: Path | None) -> int:
 class Watch:
     """If `passive`, it leaves the screen to Snakemake, and only repeats any failure at the end."""
 
-    def __init__(
-        self, jobs: dict[int, WatchedJob], screen: logging.Handler, log: str, passive: bool
-    ) -> None:
-        self._jobs, self._screen, self._log, self._passive = jobs, screen, log, passive
+    def __init__(self, jobs: dict[int, WatchedJob], log: str, passive: bool) -> None:
+        self._jobs, self._log, self._passive = jobs, log, passive
         self._stopped = False
         self._running: dict[int, WatchedJob] = {}
         self._failed: dict[int, WatchedJob] = {}
@@ -93,7 +91,6 @@ class Watch:
         }
 
     def start(self) -> None:
-        self._screen.filters.insert(0, self._filter)
         if not self._passive:
             os.environ[WATCHED] = "1"
             self._bars.start()
@@ -108,41 +105,34 @@ class Watch:
         elif self._printed[kind] == _LINES[kind] + 1 and kind != "pace":
             self._say(f"Further {'warnings' if kind == 'warning' else 'messages'} are in the logs.")
 
-    def _filter(self, record: logging.LogRecord) -> bool:
-        event = str(getattr(record, "event", "")).rpartition(".")[2].lower()
-        number = getattr(record, "jobid", None) or getattr(record, "job_id", 0)
+    def hear(self, event: Event, number: int, text: str) -> bool:
+        """Take one of Snakemake's messages, and say whether Snakemake should show it."""
+        is_error = event in ("failed", "error")
         with self._lock:
             if self._over.is_set():
-                return not self._failed and (self._passive or record.levelno >= logging.ERROR)
-            if (job := self._jobs.get(number)) and event in (
-                "job_info",
-                "job_finished",
-                "job_error",
-            ):
+                return not self._failed and (self._passive or is_error)
+            if (job := self._jobs.get(number)) and event in ("started", "finished", "failed"):
                 self._note(event, number, job)
             if self._passive:
                 return True
-            text = record.getMessage()
-            if record.levelno >= logging.ERROR:
-                self._held.append(self._screen.format(record))
-            elif text.startswith(_STOPPING) and not self._stopped:
+            if is_error:
+                self._held.append(text)
+            elif event == "stopping" and not self._stopped:
                 self._stopped = True
                 self._say("Stopping. The jobs that are running end first.")
-            elif text.startswith("Cannot restore"):
-                pass  # an output that did not exist before its job failed
-            elif record.levelno >= logging.WARNING and event in ("", "none"):
+            elif event == "warning":
                 self._say(text, "other")
         return False
 
-    def _note(self, event: str, number: int, job: WatchedJob) -> None:
-        if event == "job_info":
+    def _note(self, event: Event, number: int, job: WatchedJob) -> None:
+        if event == "started":
             self._failed.pop(number, None)  # it is tried again
             self._running[number] = WatchedJob(job.name, job.log, _written(job.log))
         elif ended := self._running.pop(number, None):
             self._relay(ended)
             if ended.pace and not self._live:
                 self._say(ended.pace, "other")
-            if event == "job_error":
+            if event == "failed":
                 self._failed[number] = ended
                 self._say(f"{job.name} has failed.", "other")
                 return
