@@ -1,19 +1,28 @@
 """Give every attempt its outcome."""
 
-import itertools
+import contextlib
 import sys
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from physassay.models import imported
-from physassay.records import Attempt
+from physassay.records import Attempt, Graded
 from physassay.scoring import attempts
 from physassay.scoring.answer_key import build
+from physassay.scoring.grade_cache import GradeCache
+from physassay.scoring.reviews import Reviews
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
-from physassay.storage.derived import read_derived, write_derived
+from physassay.storage.derived import Derived, write_blocks
+from physassay.storage.files import write_bytes
 from physassay.workflow import inputs, job, keys
 from physassay.workflow.plan import Plan
+
+
+def lacks_overlays(plan: Plan, family: str) -> bool:
+    drawn = any(part.comparison for part in plan.corpus[family].problem.parts.values())
+    return drawn and not (plan.workspace.results / "overlays" / family).exists()
 
 
 def main(
@@ -30,20 +39,46 @@ def main(
     workspace = plan.workspace
     # Before anything is read, so that whatever is added meanwhile makes the output outdated.
     given = [keys.of_input(plan, path) for path in (answer_key, statements, *replies)]
-    name = keys.graded(plan, given)
+    name, setting = keys.graded(plan, given), keys.grading(plan)
+    reviews, verdicts = Reviews(workspace), Verdicts(workspace, plan.config)
     key = build(plan.corpus, inputs.certificates(plan, answer_key), plan.splits)
-    sources: list[Iterable[Attempt]] = [read_derived(path, Attempt) for path in replies]
     asked = {(s.family, s.variant): s for s in inputs.statements(plan, statements)}
-    if outside := imported.load(workspace):
-        imported.require_own_names(outside, plan.config.selected())
-        sources.append(imported.current(outside, asked))
-    verdicts = Verdicts(workspace, plan.config)
-    labels = Labels(workspace, plan.config, key, asked.values())
-    graded = attempts.grade(itertools.chain(*sources), key, labels, verdicts, cores)
-    print(verdicts.summary(), file=sys.stderr)
-    lasting = not verdicts.refusals and not verdicts.caveats
-    write_derived(output, keys.header(plan, name if lasting else "", given), graded)
-    attempts.write(table, graded)
+    labels, outside = Labels(workspace, plan.config, key, asked.values()), defaultdict(list)
+    if loaded := imported.load(workspace):
+        imported.require_own_names(loaded, plan.config.selected())
+        for attempt in imported.current(loaded, asked):
+            outside[attempt.family].append(attempt)
+    with contextlib.ExitStack() as stack:
+        paths = answer_key, statements, *replies
+        files = [stack.enter_context(contextlib.closing(Derived(path))) for path in paths]
+        own = keys.graded_families(plan, setting, files, reviews.history)
+        cache = GradeCache(workspace.work / "grade_cache.jsonl", own, labels.gold)
+        labels.gold = cache.stand_ins
+        changed = [f for f in plan.families if not cache.is_current(f) or lacks_overlays(plan, f)]
+        origins: list[int] = []
+
+        def made() -> Iterator[Attempt]:
+            for family in changed:
+                verdicts.known |= cache.verdicts(family)
+                sources = [*(file.records(family, Attempt) for file in files[2:]), outside[family]]
+                for number, source in enumerate(sources):
+                    origins.extend([number] * len(source))
+                    yield from source
+
+        graded = attempts.grade(made(), key, labels, verdicts, reviews, cores)
+    by_family, lasting = defaultdict[str, list[tuple[int, Graded]]](list), True
+    for number, attempt in zip(origins, graded, strict=True):
+        by_family[attempt.family].append((number, attempt))
+    for family in changed:
+        kept, whole = verdicts.lasting(family)
+        cache.put(family, by_family.pop(family, []), kept, whole)
+        lasting &= whole
+    cache.save()
+    blocks, rows, count = cache.outputs()
+    known = max(0, count - verdicts.new)
+    print(f"Graded {verdicts.new} new answers; {known} were known.", file=sys.stderr)
+    write_blocks(output, keys.header(plan, name if lasting else "", given), blocks)
+    write_bytes(table, rows)
 
 
 if __name__ == "__main__":

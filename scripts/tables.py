@@ -5,7 +5,6 @@ from pathlib import Path
 from physassay.records import Graded
 from physassay.storage.derived import read_derived
 from physassay.tables import detail_tables, frames, score_tables
-from physassay.tables.leaderboard import attempts_frame
 from physassay.tables.results import Results, Scores
 from physassay.workflow import job, keys
 from physassay.workflow.plan import Plan
@@ -13,9 +12,9 @@ from physassay.workflow.plan import Plan
 
 def main(plan: Plan, output: Path, *, attempts: Path, scores: Path) -> None:
     keys.of_input(plan, attempts)
-    made, table = frames.load(scores, Scores), attempts_frame(read_derived(attempts, Graded))
+    made, graded = frames.load(scores, Scores), list(read_derived(attempts, Graded))
     problems = {name: plan.corpus[name].problem for name in plan.families}
-    results = Results(table, made.leaderboard, made.comparisons, problems, plan.config)
+    results = Results(graded, made.leaderboard, made.comparisons, problems, plan.config)
     tables = [*score_tables.tables(results), *detail_tables.tables(results)]
     for found in tables:
         found.write(plan.workspace.results / "tables")

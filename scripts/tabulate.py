@@ -5,37 +5,25 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from msgspec.structs import astuple
-from pandas import DataFrame
-
 from physassay.errors import warn
 from physassay.gold import ledger
 from physassay.history import releases
 from physassay.history.rounds import Journal
 from physassay.models.store import on_track
-from physassay.records import Finding, Graded
+from physassay.records import Graded
 from physassay.scoring import disputes
 from physassay.scoring.answer_key import AnswerKey, build
-from physassay.scoring.attempts import cells
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.versions import Labels
 from physassay.storage.derived import read_derived
 from physassay.storage.files import write_text
-from physassay.tables import evidence, flips, frames, leaderboard, provenance
-from physassay.tables.results import Scores
+from physassay.tables import audit, columns, evidence, flips, leaderboard, provenance
+from physassay.tables.ranking import Comparison
+from physassay.tables.standing import Standing
 from physassay.terminal import plain
 from physassay.verifiers import runnable
 from physassay.workflow import inputs, job
 from physassay.workflow.plan import Plan
-
-AUDITED = ("entry", "track", "split", "family", "variant", "run", "outcome")
-LINKED = ("part", "protocol")  # which the report needs too
-
-
-def audit(graded: list[Graded]) -> DataFrame:
-    read = cells([*LINKED, *AUDITED])
-    rows = ((*read(attempt), *astuple(found)) for attempt in graded for found in attempt.findings)
-    return frames.frame(rows, (*LINKED, *AUDITED, *Finding.__struct_fields__))
 
 
 def context(
@@ -88,9 +76,9 @@ def main(
     cache = workspace.work / "doubts.json"
     disputed, doubts = disputes.build(graded, key, Reviews(workspace), models, cache)
     boards = Labels(workspace, plan.config, key, inputs.statements(plan, statements)).boards()
-    table, known = leaderboard.attempts_frame(graded), releases.every(workspace)
+    known = releases.every(workspace)
     released = releases.matching(known, boards)
-    board, comparisons = leaderboard.build(table, context(plan, graded, key, released))
+    board, comparisons = leaderboard.build(graded, context(plan, graded, key, released))
     leaderboard.warn_of_mixed(board)
     drift = releases.drift(known[-1], boards) if known else None
     if drift and drift.drift:
@@ -99,31 +87,33 @@ def main(
             f"`physassay release diff {drift.name}` says how."
         )
     errata = [line for name in plan.families for line in ledger.errata(plan.gold(name).ledger)]
-    flipped, effects = flips.tables(table, errata)
-    made = Scores(
-        leaderboard=board,
-        comparisons=comparisons,
-        disputes=frames.of(disputed, disputes.Dispute),
-        doubts=frames.of(doubts, disputes.Dispute),
-        errata=effects,
-        audit=audit(graded),
-        evidence=evidence.build(plan.corpus, certificates, table),
-    )
-    frames.save(scores, made)
-    frames.write(folder / "disputes.csv", made.disputes, disputes.COLUMNS)
-    frames.write(folder / "errata_flips.csv", flipped)
-    frames.write(folder / "errata_scores.csv", effects)
-    frames.write(folder / "audit.csv", made.audit.drop(columns=list(LINKED)))
-    frames.write(folder / "evidence.csv", made.evidence)
-    frames.write(folder / "comparisons.csv", comparisons)
-    frames.write(folder / "scores.csv", leaderboard.plotted(board))
-    origin = provenance.record(workspace, plan.config, board.gold_version, boards, drift)
+    flipped, effects = flips.tables(graded, errata)
+    audited, grounds = audit.rows(graded), evidence.build(plan.corpus, certificates, graded)
+    made = {  # as `Scores`, for the paper's tables and the reports
+        "leaderboard": columns.by_name(board, Standing),
+        "comparisons": columns.by_name(comparisons, Comparison),
+        "disputes": columns.by_name(disputed, disputes.Dispute),
+        "doubts": columns.by_name(doubts, disputes.Dispute),
+        "errata": columns.by_name(effects, flips.Effect),
+        "audit": columns.by_name(audited, audit.Audited),
+        "evidence": columns.by_name(grounds, evidence.Corroboration),
+    }
+    write_text(scores, json.dumps(made))
+    columns.write(folder / "disputes.csv", disputed, disputes.Dispute, until="excerpt")
+    columns.write(folder / "errata_flips.csv", flipped, flips.Flip)
+    columns.write(folder / "errata_scores.csv", effects, flips.Effect)
+    columns.write(folder / "audit.csv", audited, audit.Audited, until="part")
+    columns.write(folder / "evidence.csv", grounds, evidence.Corroboration)
+    columns.write(folder / "comparisons.csv", comparisons, Comparison)
+    leaderboard.write_plotted(folder / "scores.csv", board)
+    versions = (row.gold_version for row in board)
+    origin = provenance.record(workspace, plan.config, versions, boards, drift)
     write_text(folder / "versions.json", json.dumps(origin["versions"], indent=2) + "\n")
     write_text(folder / "provenance.json", json.dumps(origin, indent=2) + "\n")
     metrics = json.dumps(leaderboard.metrics(board), indent=2, sort_keys=True)
     write_text(folder / "metrics.json", metrics + "\n")
     note_rounds(plan, graded, key)
-    frames.write(output, board)
+    columns.write(output, board, Standing)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,11 @@ from support.report import HOSTILE_NAME
 from physassay.config import Config
 from physassay.corpus.schema import Problem
 from physassay.records import Graded, Usage
-from physassay.tables import detail_tables, leaderboard, score_tables
+from physassay.tables import detail_tables, frames, leaderboard, score_tables
 from physassay.tables.figures import frontier
+from physassay.tables.ranking import Comparison
 from physassay.tables.results import Results
+from physassay.tables.standing import Standing
 
 pytestmark = pytest.mark.xdist_group("report")
 MAIN = {"protocol": "challenge", "track": "no-tools", "split": "public"}
@@ -44,9 +46,10 @@ def test_a_run_with_the_published_scores_gives_the_published_tables():
     problems = {
         f"f{n}": Problem(format="1", title="", fields=[fields[n]], parts=parts) for n in range(50)
     }
-    frame = leaderboard.attempts_frame(attempts)
     context = leaderboard.Context({}, (), {("main", "private", "challenge"): 50}, "", {}, {})
-    results = Results(frame, *leaderboard.build(frame, context), problems, Config())
+    board, compared = leaderboard.build(attempts, context)
+    made = frames.of(board, Standing), frames.of(compared, Comparison)
+    results = Results(attempts, *made, problems, Config())
     tables = {t.name: t for t in (*score_tables.tables(results), *detail_tables.tables(results))}
 
     def column(table, name):

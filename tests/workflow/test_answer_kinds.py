@@ -93,7 +93,7 @@ def test_every_kind_is_certified_asked_and_graded(project, provider):
     (project / "bin/bwrap").write_text("#!/bin/sh\necho 'no user namespaces' >&2; exit 1\n")
     (project / "bin/bwrap").chmod(0o755)
     project.env["PATH"] += f":{project / 'bin'}:/usr/bin:/bin"
-    (project / "results/work/verdicts.json").unlink()
+    (project / "results/work/grade_cache.jsonl").unlink()
     done = project.make(
         "models=openai/fake", "problems=kinds", "protocols=challenge,oracle-carryover"
     )

@@ -1,6 +1,7 @@
 """Sends comparisons to the worker, and ends the worker when one takes too long."""
 
 import contextlib
+import hashlib
 import json
 import os
 import subprocess
@@ -10,6 +11,8 @@ from typing import Any
 
 from physassay.grading.verdict import Verdict
 
+_REMEMBERED = 100_000
+
 
 class BoundedWorker:
     def __init__(self) -> None:
@@ -18,8 +21,20 @@ class BoundedWorker:
         self._finish: Any = None
         self.cpu_left = 0.0  # all the elements of one answer share an allowance
         self.unnamed: set[str] = set()  # data that a comparison read from outside its family
+        self._decided: dict[bytes, Verdict] = {}  # many replies spell out the same value
 
     def ask(self, **request: Any) -> Verdict:
+        if "program" in request:  # which may read files
+            return self._compute(request)
+        name = hashlib.sha256(json.dumps(request).encode()).digest()
+        verdict = self._decided.get(name)
+        if verdict is None:
+            verdict = self._compute(request)
+        if verdict.outcome != "undecided" and len(self._decided) < _REMEMBERED:
+            self._decided[name] = verdict
+        return verdict
+
+    def _compute(self, request: dict[str, Any]) -> Verdict:
         if self.cpu_left <= 0:
             return Verdict("undecided", "the comparison exceeded its time")
         process = self._started(request.get("program"))

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Iterable
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,7 +13,6 @@ from physassay.scoring.answer_key import AnswerKey, Item, item_of
 from physassay.scoring.reviews import Reviews, answer_id
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
-from physassay.storage.spreadsheet import write_csv
 from physassay.verifiers import original, runnable
 
 # Of attempts.csv. Each is a field of Graded or of its usage, and a new one goes last.
@@ -36,14 +34,15 @@ def cells(columns: Iterable[str]) -> "operator.attrgetter[tuple[object, ...]]":
     return operator.attrgetter(*(f"usage.{name}" if name in used else name for name in columns))
 
 
-def write(path: Path, attempts: list[Graded]) -> None:
-    write_csv(path, COLUMNS, map(cells(COLUMNS), attempts))
-
-
 def grade(
-    attempts: Iterable[Attempt], key: AnswerKey, labels: Labels, verdicts: Verdicts, cores: int
+    attempts: Iterable[Attempt],
+    key: AnswerKey,
+    labels: Labels,
+    verdicts: Verdicts,
+    reviews: Reviews,
+    cores: int,
 ) -> list[Graded]:
-    graded, pending, reviews = [], {}, Reviews(verdicts.workspace)
+    graded, pending = [], {}
     for index, attempt in enumerate(attempts):
         item = item_of(key, attempt)
         found = _placed(attempt, item, labels)

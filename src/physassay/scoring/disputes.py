@@ -66,9 +66,6 @@ class Dispute(Record, frozen=True):
     answers: list[str]  # the id of each spelling of the answer
 
 
-COLUMNS = Dispute.__struct_fields__[: Dispute.__struct_fields__.index("excerpt")]
-
-
 @dataclass
 class _Cluster:
     """Wrong attempts that gave the same value, to within the part's tolerance."""

@@ -1,8 +1,8 @@
 """Verdicts by the content of answer and question, so that each is reached once."""
 
-import contextlib
 import dataclasses
 import hashlib
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,8 +13,7 @@ from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verd
 from physassay.grading.pool import NUMBER_WORK, spread
 from physassay.records import Correction, Graded
 from physassay.scoring.answer_key import Item
-from physassay.storage.files import digest, write_bytes
-from physassay.storage.lines import encoded, parsed
+from physassay.storage.files import digest
 from physassay.storage.versions import code_version
 from physassay.verifiers import artifacts
 from physassay.workspace import Workspace
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from physassay.verifiers.verifier import Submission
 
 _VERIFIER_WORK = 5
-# attempts.csv names each overlay, so their names stay as they were released.
-_SALT = "6b484749be7edda6"
 
 
 class _Order(NamedTuple):
@@ -34,6 +31,7 @@ class _Order(NamedTuple):
     rehearsal: bool = False
     submission: "Submission | None" = None
     overlay: Path | None = None
+    known: Verdict | None = None  # if only the overlay is wanted
 
     @property
     def work(self) -> float:
@@ -45,7 +43,9 @@ class _Order(NamedTuple):
 def _settle(grader: Grader, task: _Order) -> tuple[Verdict | None, str]:
     """The verdict, and why it must not be kept, if it must not. There is none with no sandbox."""
     try:
-        if not task.question:
+        if task.known is not None:
+            ours = task.known
+        elif not task.question:
             ours = Verdict("wrong", "")
         elif task.rehearsal:
             ours = grader.rehearse(task.reply, task.question)
@@ -67,26 +67,22 @@ def _settle(grader: Grader, task: _Order) -> tuple[Verdict | None, str]:
 
 
 class Verdicts:
-    """The cache is derived, and safe to delete."""
-
     def __init__(self, workspace: Workspace, config: Config) -> None:
-        self.workspace, self._cache = workspace, workspace.work / "verdicts.json"
+        self.workspace = workspace
         self._limits = Limits(config.grading.cpu_seconds, config.grading.memory_mb)
         self._code = code_version(
             "values", "notation", "grading", "sandbox", "verifiers", "corpus", "scoring"
         )
-        self._known: dict[str, Verdict] = {}
+        self.known: dict[str, Verdict] = {}
         self._pictures: dict[str, Path] = {}
-        self._wanted: set[str] = set()
+        self._wanted: dict[str, set[str]] = defaultdict(set)  # by family
         self._tasks: dict[str, _Order] = {}
         self._questions: dict[tuple[str, str], tuple[Question, str]] = {}
         self.refusals: dict[str, str] = {}  # why an answer could not be graded on this machine
-        self.caveats: set[str] = set()  # why some verdicts hold for this run only
-        with contextlib.suppress(OSError, ValueError):
-            self._known = parsed(self._cache.read_bytes(), dict[str, Verdict])
+        self._caveats: dict[str, str] = {}  # why a verdict holds for this run only
 
     def __getitem__(self, key: str) -> Verdict:
-        return self._known[key] if key in self._known else Verdict("undecided", self.refusals[key])
+        return self.known[key] if key in self.known else Verdict("undecided", self.refusals[key])
 
     def overlay(self, key: str) -> str:
         """Where in results/ the family's own comparison has drawn an answer, if it has."""
@@ -100,8 +96,8 @@ class Verdicts:
             if correction:
                 question = dataclasses.replace(question, gold=correction.old, traps={})
             content = repr(dataclasses.replace(question, comparison="")), item.version
-            rules = [rule for rule in (question.conventions, question.componentwise) if rule]
-            name = digest(content, repr(self._limits), _SALT, tasks and repr(tasks), *rules)
+            rules = question.conventions, question.componentwise
+            name = digest(content, rules, repr(self._limits), repr(tasks))
             self._questions[where] = question, name
         return self._questions[where]
 
@@ -114,13 +110,19 @@ class Verdicts:
         content = f"{name} {attempt.control} {own and [own.verifier, files]} {reply}"
         name = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:24]
         key, overlay = f"{name}{family.data_key}{self._code}", None
-        self._wanted.add(key)
+        self._wanted[family.id].add(key)
         if question.comparison and not correction:
             overlay = self.workspace.results / "overlays" / family.id / f"{name}.png"
             self._pictures[key] = overlay
-        if key in self._known and not (overlay and not overlay.parent.exists()):
+        if key in self._tasks or (
+            key in self.known and not (overlay and not overlay.parent.exists())
+        ):
             return key
-        task = _Order(reply, question, attempt.control, item.awaiting, overlay=overlay)
+        known = None
+        if known is not None and not overlay:
+            self.known[key] = known
+            return key
+        task = _Order(reply, question, attempt.control, item.awaiting, overlay=overlay, known=known)
         if own:
             from physassay.verifiers import trials
 
@@ -133,28 +135,31 @@ class Verdicts:
         self._tasks[key] = task
         return key
 
-    def summary(self) -> str:
-        known = len(self._wanted) - len(self._tasks)
-        return f"Graded {len(self._tasks)} new answers; {known} were known."
+    @property
+    def new(self) -> int:
+        return len(self._tasks)
+
+    def lasting(self, family: str) -> tuple[dict[str, Verdict], bool]:
+        """Those of a family that hold beyond this run, and whether all of them do."""
+        wanted = self._wanted[family]
+        kept = {k: self.known[k] for k in wanted if k in self.known and k not in self._caveats}
+        return kept, len(kept) == len(wanted)
 
     def settle(self, cores: int) -> None:
         # Kinds stay together, since a worker restarts for each family's own comparison.
         keys = sorted(self._tasks, key=lambda key: -self._tasks[key].work)
-        tasks, passing = [self._tasks[key] for key in keys], set()
+        tasks = [self._tasks[key] for key in keys]
         graded = spread(_settle, tasks, [task.work for task in tasks], cores, self._limits)
         for key, task, (verdict, caveat) in zip(keys, tasks, graded, strict=True):
             if verdict is None:
                 self.refusals[key] = caveat
                 continue
-            self._known[key] = verdict
+            self.known[key] = verdict
             if task.overlay:
                 task.overlay.parent.mkdir(parents=True, exist_ok=True)
             if caveat:
-                self.caveats.add(caveat)
-                passing.add(key)
-        kept = {key: self._known[key] for key in self._wanted - passing if key in self._known}
-        write_bytes(self._cache, encoded(kept))
-        for caveat in sorted(self.caveats):
+                self._caveats[key] = caveat
+        for caveat in sorted(set(self._caveats.values())):
             warn(f"{caveat}, so those answers are graded again on every run.")
         for refusal in sorted(set(self.refusals.values())):
             warn(f"some answers are left undecided. {refusal}")

@@ -13,13 +13,16 @@ _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 def write_csv(path: Path, columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    write_text(path, csv_text([columns]) + csv_text(rows))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """None is written as an empty cell, and text that a spreadsheet would run is quoted."""
     buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow([_cell(v) if isinstance(v, (str, bool)) else v for v in row])
-    write_text(path, buffer.getvalue())
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [_cell(v) if v != "" and isinstance(v, (str, bool)) else v for v in row] for row in rows
+    )
+    return buffer.getvalue()
 
 
 @functools.lru_cache(4096, typed=True)

@@ -31,8 +31,7 @@ def _view(rows: DataFrame, columns: Iterable[str]) -> View:
 
 def _setups(results: Results) -> Table:
     entries, found = results.config.selected(), []
-    outside = results.attempts[results.attempts.model.notna()]
-    models = dict(zip(outside.entry, outside.model, strict=True))
+    models = {a.entry: a.model for a in results.attempts if a.model is not None}
     ran = (entries[name] for name in set(results.rows.entry) & entries.keys())
     keys = sorted({key for entry in ran for key in entry.metadata})
     for (name,), group in frames.groups(results.rows.sort_values("entry"), ["entry"]):
@@ -56,8 +55,8 @@ def _setups(results: Results) -> Table:
 
 
 def _coverage(results: Results) -> Table:
-    scored, found = results.attempts[["benchmark", "family"]].drop_duplicates(), []
-    for benchmark, family in frames.rows(scored):
+    scored, found = dict.fromkeys((a.benchmark, a.family) for a in results.attempts), []
+    for benchmark, family in scored:
         problem = results.problems[family]
         kinds = [("field", name) for name in problem.fields]
         kinds.append(("research type", problem.research_type or "unclassified"))
@@ -68,7 +67,7 @@ def _coverage(results: Results) -> Table:
     columns = ("benchmark", "kind", "name", "families", "checkpoints", "share")
     rows = frames.frame(found, columns[:-1]).groupby(list(columns[:3]), as_index=False).sum()
     rows = rows.sort_values(["benchmark", "kind", "families"], ascending=[True, True, False])
-    sizes = rows.benchmark.map(Counter(scored.benchmark))
+    sizes = rows.benchmark.map(Counter(benchmark for benchmark, _ in scored))
     rows = frames.rounded(rows.assign(share=rows.families / sizes))
     view = _view(rows, columns[1:-1]) | {"Share (%)": percent(rows.share)}
     note = "A family counts in each of its fields."

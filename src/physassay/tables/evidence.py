@@ -1,15 +1,11 @@
 """For each family, what its gold rests on, and the models that reached it unaided."""
 
-from collections import defaultdict
-
-from pandas import DataFrame
-
 from physassay.corpus import layout, signoffs
 from physassay.corpus.family import Corpus, Family
 from physassay.gold import attestation
 from physassay.gold.checks.agreement import fewest
-from physassay.records import Certificate, Digits, Record
-from physassay.tables import frames
+from physassay.records import Certificate, Digits, Graded, Record
+from physassay.tables import columns
 
 
 class Corroboration(Record, frozen=True):
@@ -47,16 +43,16 @@ def _terse(family: Family) -> str:
     return "model-solved" if attestation.standing(family, terse=True) else "written"
 
 
-def build(corpus: Corpus, certificates: list[Certificate], attempts: DataFrame) -> DataFrame:
+def build(
+    corpus: Corpus, certificates: list[Certificate], attempts: list[Graded]
+) -> list[Corroboration]:
     # A checkpoint may have been given earlier gold, and a review is a person's verdict.
-    unaided = attempts[(attempts.protocol == "challenge") & (attempts.review == "")]
-    right = defaultdict(list)
-    for row in frames.rows(unaided[(unaided.outcome == "correct") & ~unaided.control.astype(bool)]):
-        right[row.family].append(row)
+    unaided = (a for a in attempts if a.protocol == "challenge" and not a.review and not a.control)
+    right = columns.groups((a for a in unaided if a.outcome == "correct"), ["family"])
     rows = []
     for certificate in certificates:
         family = corpus[certificate.family]
-        (state, model), solved = _attestation(family), right[family.id]
+        (state, model), solved = _attestation(family), right.get(family.id, [])
         parts = [
             part for variant in certificate.variants.values() for part in variant.parts.values()
         ]
@@ -81,4 +77,4 @@ def build(corpus: Corpus, certificates: list[Certificate], attempts: DataFrame) 
                 terse=_terse(family),
             )
         )
-    return frames.of(rows, Corroboration)
+    return rows

@@ -13,8 +13,8 @@ from pandas import DataFrame
 
 from physassay.storage.files import read_bytes, write_text
 from physassay.storage.spreadsheet import write_csv
+from physassay.tables.columns import rounded_cell
 
-DIGITS = 6
 Content = TypeVar("Content")
 
 
@@ -45,15 +45,8 @@ def rows(table: DataFrame) -> Iterator[Any]:
 
 
 def rounded(table: DataFrame) -> DataFrame:
-    """A p-value keeps its significant digits, however small it is."""
-
-    def cell(name: str, value: object) -> object:
-        if not isinstance(value, float):
-            return value
-        return float(f"{value:.{DIGITS}g}") if name[:2] == "p_" else round(value, DIGITS) + 0.0
-
     names = list(table.columns)
-    return frame((map(cell, names, row) for row in rows(plain(table))), names)
+    return frame((map(rounded_cell, names, row) for row in rows(plain(table))), names)
 
 
 def write(path: Path, table: DataFrame, columns: Sequence[str] = ()) -> None:

@@ -5,11 +5,11 @@ import operator
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from msgspec.structs import replace
-from pandas import DataFrame
 
 from physassay.config import PROTOCOLS
 from physassay.corpus.family import MAIN, SERVER_GRADED
@@ -17,31 +17,22 @@ from physassay.errors import warn
 from physassay.grading import OUTCOMES
 from physassay.models.accounting import total
 from physassay.records import Graded, Usage
-from physassay.scoring.attempts import cells
 from physassay.scoring.versions import combined
 from physassay.stats import Runs, bounds, clopper_pearson
 from physassay.storage.files import digest
-from physassay.tables import frames, ranking
+from physassay.storage.spreadsheet import write_csv
+from physassay.tables import ranking
+from physassay.tables.columns import column, groups, rounded
 from physassay.tables.standing import AWAITING, EXTERNAL, GROUP, MIXABLE, Standing, title
 from physassay.terminal import plain
 
 # By entry and track: the accuracy that a server gave each run, and which server that was.
 External = Mapping[tuple[str, str], tuple[list[float], str]]
 _SUMMED = [name for name in Usage.__struct_fields__ if name in Standing.__struct_fields__]
-_LONG = ("reply", "artifacts", "usage", "value", "excerpt", "answer", "reason")
 
 
-def attempts_frame(attempts: Iterable[Graded]) -> DataFrame:
-    """A column for each figure of usage, and for each field but the long ones."""
-    columns = [name for name in Graded.__struct_fields__ if name not in _LONG]
-    columns += Usage.__struct_fields__
-    return frames.frame(map(cells(columns), attempts), columns)
-
-
-def runs_of(attempts: DataFrame) -> Runs:
-    right = (attempts.outcome == "correct").tolist()
-    where = (attempts[name].tolist() for name in ("family", "variant", "part"))
-    return Runs(zip(*where, right, strict=True))
+def runs_of(attempts: Iterable[Graded]) -> Runs:
+    return Runs((a.family, a.variant, a.part, a.outcome == "correct") for a in attempts)
 
 
 @dataclass(frozen=True)
@@ -56,10 +47,12 @@ class Context:
     closed: Mapping[str, int]  # each benchmark's tasks that are not runnable
 
 
-def build(attempts: DataFrame, context: Context) -> tuple[DataFrame, DataFrame]:
+def build(
+    attempts: list[Graded], context: Context
+) -> tuple[list[Standing], list[ranking.Comparison]]:
     """The rows, and the paired comparisons that rank them."""
     scored = []
-    for _, group in frames.groups(attempts, GROUP):
+    for group in groups(attempts, GROUP).values():
         runs = runs_of(group)
         row = _standing(group, runs, context.external)
         scored.append((_with_origin(row, group, context), runs))
@@ -69,10 +62,7 @@ def build(attempts: DataFrame, context: Context) -> tuple[DataFrame, DataFrame]:
         ranked, compared = ranking.rank(list(board))
         standings += ranked
         comparisons += compared
-    return (
-        frames.rounded(frames.of(standings, Standing)),
-        frames.rounded(frames.of(comparisons, ranking.Comparison)),
-    )
+    return list(map(rounded, standings)), list(map(rounded, comparisons))
 
 
 def _board(row: Standing) -> tuple[bool, str, int, str, str]:
@@ -88,13 +78,14 @@ def _listed(cells: Iterable[str]) -> str:
     return "; ".join(sorted({name for cell in set(cells) for name in cell.split("; ") if name}))
 
 
-def _standing(attempts: DataFrame, runs: Runs, external: External) -> Standing:
-    first, score = attempts.iloc[0], runs.score()
-    outcomes, reviews = Counter(attempts.outcome.tolist()), Counter(attempts.review.tolist())
-    answered = attempts if first.control else attempts[attempts.requests.astype(bool)]
+def _standing(attempts: list[Graded], runs: Runs, external: External) -> Standing:
+    first, score = attempts[0], runs.score()
+    outcomes, reviews = Counter(column(attempts, "outcome")), Counter(column(attempts, "review"))
+    answered = attempts if first.control else [a for a in attempts if a.requests]
+    used = column(answered, "usage")
     counts: dict[str, Any] = {outcome: outcomes[outcome] for outcome in OUTCOMES}
     for name in _SUMMED:
-        counts[name] = total(answered[name].tolist()) if len(answered) else None
+        counts[name] = total(column(used, name)) if used else None
     row = Standing(
         entry=first.entry,
         track=first.track,
@@ -111,18 +102,18 @@ def _standing(attempts: DataFrame, runs: Runs, external: External) -> Standing:
         consistent=score.consistent,
         accepted_by_review=reviews["accept"],
         rejected_by_review=reviews["reject"],
-        complete=bool(attempts.complete.all()),
+        complete=all(column(attempts, "complete")),
         gold_version=first.gold_version,
         benchmark=first.benchmark,
         runs=runs.fewest,
         parts=len(runs.counts),
         problem_set=digest(sorted(runs.counts), length=8),
-        set_aside=sum(attempts.set_aside.tolist()),
-        basis=_listed(attempts.basis),
-        referees=_listed(attempts.referees),
+        set_aside=sum(column(attempts, "set_aside")),
+        basis=_listed(column(attempts, "basis")),
+        referees=_listed(column(attempts, "referees")),
         **counts,
     )
-    if attempts.awaiting.any():
+    if any(column(attempts, "awaiting")):
         scores = external.get((row.entry, row.track)) if row.level == "challenge" else None
         row = _without_verdicts(row, *(scores or ([], "")))
     if row.accuracy is not None:
@@ -134,29 +125,29 @@ def _standing(attempts: DataFrame, runs: Runs, external: External) -> Standing:
     return row
 
 
-def _with_origin(row: Standing, attempts: DataFrame, context: Context) -> Standing:
+def _with_origin(row: Standing, attempts: list[Graded], context: Context) -> Standing:
     """Add what the row was measured on."""
-    listed = {name: _listed(attempts[name]) for name in MIXABLE}
+    listed = {name: _listed(column(attempts, name)) for name in MIXABLE}
     mixed = [name for name in MIXABLE if "; " in listed[name]]
-    dates = set(attempts.date) - {""}
+    dates = set(column(attempts, "date")) - {""}
     kind = "terse" if row.protocol == "terse" else row.level
     frozen, asked = row.entry in context.frozen, context.parts[row.benchmark, row.split, kind]
     notes = [row.note, *(f"mixes {MIXABLE[name]}" for name in mixed)]
     if frozen:
         notes.append(f"frozen, with answers to {row.parts} of {asked} parts")
-    if external := sum(attempts.external.tolist()):
+    if external := sum(column(attempts, "external")):
         notes.append(f"{external} of {row.attempts} verdicts are Harbor's")
         row = replace(row, external=external, status=EXTERNAL)
     if closed := context.closed.get(row.benchmark):
         notes.append(f"{closed} tasks are not runnable here")
     comparable = None
     if row.benchmark == SERVER_GRADED and not row.control:
-        same = set(attempts.prompts_version) == {context.critpt_prompts}
+        same = set(column(attempts, "prompts_version")) == {context.critpt_prompts}
         comparable = bool(same and context.critpt_prompts)
     return replace(
         row,
-        wording_version=combined(attempts.wording_version),
-        attachments_version=combined(attempts.attachments_version),
+        wording_version=combined(column(attempts, "wording_version")),
+        attachments_version=combined(column(attempts, "attachments_version")),
         first_date=min(dates, default=""),
         last_date=max(dates, default=""),
         mixed="; ".join(mixed),
@@ -169,11 +160,11 @@ def _with_origin(row: Standing, attempts: DataFrame, context: Context) -> Standi
     )
 
 
-def warn_of_mixed(board: DataFrame) -> None:
+def warn_of_mixed(board: list[Standing]) -> None:
     mixed = (
         f"{row.entry} mixes {MIXABLE[name]}: {getattr(row, name)}. attempts.csv gives each "
         "attempt's. `physassay set-aside` has chosen ones made again."
-        for row in frames.rows(board)
+        for row in board
         for name in filter(None, row.mixed.split("; "))
     )
     for text in dict.fromkeys(mixed):
@@ -189,21 +180,21 @@ def _without_verdicts(row: Standing, scores: list[float], server: str) -> Standi
     return replace(row, accuracy=accuracy, ci_low=low, ci_high=high, note=note, status=EXTERNAL)
 
 
-def metrics(board: DataFrame) -> dict[str, Any]:
+def metrics(board: list[Standing]) -> dict[str, Any]:
     """The scores as `dvc metrics` reads them."""
     nested: dict[str, Any] = {}
-    for row in frames.rows(board[board.accuracy.notna()]):
+    for row in (row for row in board if row.accuracy is not None):
         protocols = nested.setdefault(row.entry, {}).setdefault(row.track, {})
         split = row.split if row.benchmark == MAIN else f"{row.split}-{row.benchmark}"
         protocols.setdefault(row.protocol, {})[split] = {"accuracy": row.accuracy}
     return nested
 
 
-def plotted(board: DataFrame) -> DataFrame:
+def write_plotted(path: Path, board: list[Standing]) -> None:
     """The scores as `dvc plots` reads them. Controls stand in only if there are no models."""
-    scored = [row for row in frames.rows(board) if row.accuracy is not None]
+    scored = [row for row in board if row.accuracy is not None]
     rows = [row for row in scored if not row.control] or scored
     figures = ("accuracy", "ci_low", "ci_high", "cost_usd")
     names = (f"{r.entry} ({title([r.benchmark, r.protocol, r.track, r.split])})" for r in rows)
     cells = map(operator.attrgetter(*figures), rows)
-    return frames.frame(((n, *c) for n, c in zip(names, cells, strict=True)), ("row", *figures))
+    write_csv(path, ("row", *figures), ((n, *c) for n, c in zip(names, cells, strict=True)))

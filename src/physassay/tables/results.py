@@ -7,8 +7,9 @@ from pandas import DataFrame, Series
 
 from physassay.config import Config
 from physassay.corpus.schema import Problem
-from physassay.records import Record
-from physassay.tables import frames
+from physassay.records import Graded, Record
+from physassay.scoring.attempts import cells
+from physassay.tables import columns, frames
 from physassay.tables.leaderboard import runs_of
 from physassay.tables.standing import BOARD, GROUP, Standing
 
@@ -29,11 +30,15 @@ class Scores(Record, frozen=True):
 
 @dataclass
 class Results:
-    attempts: DataFrame
+    attempts: list[Graded]
     leaderboard: DataFrame
     comparisons: DataFrame
     problems: dict[str, Problem]
     config: Config
+
+    @functools.cached_property
+    def _groups(self) -> dict[tuple[str, ...], list[Graded]]:
+        return columns.groups(self.attempts, GROUP)
 
     @functools.cached_property
     def rows(self) -> DataFrame:
@@ -45,14 +50,15 @@ class Results:
     @functools.cached_property
     def graded(self) -> DataFrame:
         """Those with verdicts, each with the `counts` of its runs."""
-        rows, groups = self.rows[self.rows.correct.notna()], self.attempts.groupby(list(GROUP))
-        counts = [runs_of(groups.get_group(tuple(key))) for key in frames.rows(rows[list(GROUP)])]
+        rows, groups = self.rows[self.rows.correct.notna()], self._groups
+        counts = [runs_of(groups[tuple(key)]) for key in frames.rows(rows[list(GROUP)])]
         return frames.plain(rows.assign(counts=Series(counts, rows.index, object)))
 
     @functools.cached_property
     def tried(self) -> DataFrame:
         """Their attempts, in the order of the rows."""
-        attempts = self.attempts[[*GROUP, "family", "part", "outcome", "trap"]]
+        names = (*GROUP, "family", "part", "outcome", "trap")
+        attempts = frames.frame(map(cells(names), self.attempts), names)
         return self.graded[[*GROUP, "caveat"]].merge(attempts, on=list(GROUP))
 
 

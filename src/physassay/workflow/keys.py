@@ -6,8 +6,11 @@ line. The rules compute it from the plan, and have Snakemake make the file again
 
 import functools
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+
+from msgspec.structs import astuple
 
 from physassay.config import NO_EFFECT
 from physassay.corpus import layout, signoffs
@@ -16,7 +19,8 @@ from physassay.gold import ledger
 from physassay.models import imported
 from physassay.models.store import Store, store_of
 from physassay.models.templates import template_paths
-from physassay.storage.derived import Header, header_of, write_derived
+from physassay.scoring.reviews import Review
+from physassay.storage.derived import Derived, Header, header_of, write_derived
 from physassay.storage.files import digest, file_hash, is_writable
 from physassay.storage.lines import listing
 from physassay.storage.versions import code_version
@@ -86,24 +90,48 @@ def replies(questions: str, store_listing: str) -> str:
     return digest(questions, store_listing)
 
 
+def grading(plan: Plan) -> str:
+    """What every family's outcomes depend on."""
+    workspace = plan.workspace
+    return digest(
+        [_prompts(plan), runnable.version(workspace), listing(imported.folder(workspace))],
+        [plan.config.model_dump(exclude=NO_EFFECT), plan.splits, workspace.seed],
+        os.environ.get("PHYSASSAY_SANDBOX"),
+        _code("sandbox", "verifiers", "scoring", "models"),
+    )
+
+
+def graded_families(
+    plan: Plan, shared: str, inputs: list[Derived], reviews: list[Review]
+) -> dict[str, str]:
+    """Of each family's graded attempts. `shared` is the key that `grading` gave."""
+    decided = defaultdict(list)
+    for review in reviews:
+        decided[review.family].append(astuple(review))
+    return {
+        name: digest(
+            [shared, file_hash(plan.corpus[name].folder / layout.PROBLEM), decided[name]],
+            [file.keys.get(name) for file in inputs],
+        )
+        for name in plan.families
+    }
+
+
 def graded(plan: Plan, inputs: list[str]) -> str:
     """It stands for the tables and the reports too, which follow from the graded attempts."""
     workspace = plan.workspace
     files = [ledger.path(workspace, private) for private in (False, True)]
     families = [plan.corpus[name] for name in plan.families]
     return digest(
-        [inputs, _prompts(plan), runnable.version(workspace)],
+        [inputs, grading(plan), listing(workspace.submissions)],
         sorted(path.name for path in workspace.reviews.glob("*.json")),
-        [listing(imported.folder(workspace)), listing(workspace.submissions)],
         [file_hash(path) if path.exists() else None for path in files],
         [
             [signoffs.described(family), bool(layout.solutions(family.folder))]
             for family in families
         ],
-        [plan.config.model_dump(exclude=NO_EFFECT), sorted(plan.overrides.keys() - NO_EFFECT)],
-        os.environ.get("PHYSASSAY_SANDBOX"),
-        _code("sandbox", "verifiers", "scoring", "stats", "tables", "report", "formats", "models"),
-        _code("history", "agents"),
+        sorted(plan.overrides.keys() - NO_EFFECT),
+        _code("stats", "tables", "report", "formats", "history", "agents"),
     )
 
 

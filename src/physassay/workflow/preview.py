@@ -22,6 +22,7 @@ from physassay.models.protocols import Conversation, Interview
 from physassay.models.templates import Prompts
 from physassay.records import Amount, Attempt, Certificate, Graded, Statement
 from physassay.scoring import answer_key, attempts
+from physassay.scoring.reviews import Reviews
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
 from physassay.storage.locks import Taken
@@ -62,9 +63,11 @@ def _graded(
 ) -> list[Graded]:
     key = answer_key.build(plan.corpus, certificates, ["public", "private"])
     labels = Labels(plan.workspace, plan.config, key, statements)
-    with tempfile.TemporaryDirectory() as folder:  # for the cache of verdicts, and the overlays
+    with tempfile.TemporaryDirectory() as folder:  # for the overlays
         verdicts = Verdicts(Workspace(plan.workspace.root, Path(folder)), plan.config)
-        return attempts.grade(made, key, labels, verdicts, os.cpu_count() or 1)
+        return attempts.grade(
+            made, key, labels, verdicts, Reviews(plan.workspace), os.cpu_count() or 1
+        )
 
 
 def graded(plan: Plan, made: Sequence[Attempt]) -> list[Graded]:
