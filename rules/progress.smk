@@ -29,6 +29,14 @@ def start_forks():
         forks.start()
 
 
+def end_run():
+    WATCHING.close()
+    if any(PLAN.corpus[name].problem.imported for name in PLAN.families):
+        from physassay.workflow import status
+
+        status.note(WORKSPACE, PLAN.overrides)
+
+
 onstart:
     with reported(WORKSPACE.scratch):
         keys.note_start(PLAN)
@@ -37,10 +45,10 @@ onstart:
 
 
 onerror:
-    WATCHING.close()
+    end_run()
 
 
 onsuccess:
-    WATCHING.close()
+    end_run()
     if LEADERBOARD.exists() and LEADERBOARD.stat().st_mtime_ns != LEADERBOARD_BEFORE:
         print_leaderboard(LEADERBOARD)

@@ -13,12 +13,16 @@ from physassay.workflow.inputs import render
 from physassay.workflow.plan import Plan
 
 
-def certified(plan: Plan, private: bool, how: str) -> tuple[list[Certificate], list[Statement]]:
-    """Narrow the plan to what may be given out, and certify it. `how` asks for private ones."""
+def _narrow(plan: Plan, private: bool, how: str) -> None:
     if not private:
         plan.narrow("public")
         if not plan.families:
             raise AssayError(f"Only private variants are selected. To export them, add {how}.")
+
+
+def certified(plan: Plan, private: bool, how: str) -> tuple[list[Certificate], list[Statement]]:
+    """Narrow the plan to what may be given out, and certify it. `how` asks for private ones."""
+    _narrow(plan, private, how)
     with Grader() as grader:
         certificates = [certification.obtain(plan.gold(name), grader) for name in plan.families]
     rendered = (statement for name in plan.families for statement in render(plan, name))
@@ -31,21 +35,44 @@ def require_terse(plan: Plan, how: str) -> None:
         raise AssayError(f"No selected family has a {layout.TERSE}. Write one, or leave out {how}.")
 
 
+class Tasks:
+    """Of challenges and checkpoints alike, in both wordings, made for one family at a time."""
+
+    def __init__(self, plan: Plan, private: bool, grader: Grader) -> None:
+        self._plan, self._grader = plan, grader
+        self._splits = [split for split in plan.splits if private or split == "public"]
+        self._prompts, self._reviews = Prompts(plan.workspace), Reviews(plan.workspace)
+        self.left_out: set[str] = set()  # families that a server or a verifier grades
+
+    def of(self, family: str) -> list[Task]:
+        """Empty if the plan does not select it. Otherwise it is certified, if need be."""
+        plan = self._plan
+        selected = family in plan.listed and plan.asks(family)
+        if not selected or plan.gold(family).seeds.keys().isdisjoint(self._splits):
+            return []
+        certificate = certification.obtain(plan.gold(family), self._grader)
+        key = answer_key.build(plan.corpus, [certificate], self._splits)
+        statements = [own for own in render(plan, family) if own.split in self._splits]
+        wordings = [(statement, False) for statement in statements]
+        wordings += [(statement.terse, True) for statement in statements if statement.terse]
+        found = []
+        for statement, terse in wordings:
+            for part in statement.parts:
+                if is_gradable(item := key[family, statement.variant, part]):
+                    found.append(
+                        task(item, statement, plan.config, self._prompts, self._reviews, terse)
+                    )
+                else:
+                    self.left_out.add(family)
+        return found
+
+
 def tasks(plan: Plan, private: bool, how: str) -> list[Task]:
-    """Of challenges and checkpoints alike, in both wordings."""
-    certificates, statements = certified(plan, private, how)
-    key = answer_key.build(plan.corpus, certificates, plan.splits)
-    prompts, reviews = Prompts(plan.workspace), Reviews(plan.workspace)
-    wordings = [(statement, False) for statement in statements]
-    wordings += [(statement.terse, True) for statement in statements if statement.terse]
-    found, left_out = [], set()
-    for statement, terse in wordings:
-        for part in statement.parts:
-            item = key[statement.family, statement.variant, part]
-            if is_gradable(item):
-                found.append(task(item, statement, plan.config, prompts, reviews, terse))
-            else:
-                left_out.add(item.family.id)
-    if left_out:
-        warn(f"{len(left_out)} problems are left out, since a server or a verifier grades them.")
+    """Those of every selected family."""
+    _narrow(plan, private, how)
+    with Grader() as grader:
+        made = Tasks(plan, private, grader)
+        found = [own for name in plan.families for own in made.of(name)]
+    if count := len(made.left_out):
+        warn(f"{count} problems are left out, since a server or a verifier grades them.")
     return found

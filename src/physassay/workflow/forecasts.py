@@ -60,7 +60,10 @@ class Forecasts:
         plan, entry = self._plan, self._plan.entry(label)
         replies = store.Store(plan.workspace, entry)
         replies.load()
-        sent = {digest(reply.sent) for reply in replies.all(Reply)} if requests else set()
+        sent = set[str]()
+        if requests:  # two families that ask the same share their calls
+            others = self.requests(name for name in plan.families if name not in requests)
+            sent.update((digest(reply.sent) for reply in replies.all(Reply)), *others.values())
         unasked = {name: own for name, own in requests.items() if sent.isdisjoint(own)}
         asked = self._questions(name for name in plan.families if name not in unasked)
         name, config = plan.entries[label], plan.config

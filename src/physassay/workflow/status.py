@@ -69,15 +69,26 @@ class Status:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._notes = plan, notes.read(plan)
         self._figures: dict[str, Any] = {}
-        self._contents = notes.contents(plan, plan.listed)
-        known = self._notes.problems.items()
-        self._noted = {n: own for n, own in known if own.content == self._contents.get(n)}
+        contents, known = notes.contents(plan, plan.listed), self._notes.problems.items()
+        self._noted = {name: own for name, own in known if own.content == contents.get(name)}
         if names := [name for name in plan.listed if name in self._noted or plan.asks(name)]:
             plan.families = names
-        noted = self._noted
+        self._describe({n: contents[n] for n in plan.families if n in contents})
         plan.benchmarks = sorted(
-            {(noted.get(name) or plan.corpus[name]).benchmark for name in plan.families}
+            {(self._noted.get(name) or plan.corpus[name]).benchmark for name in plan.families}
         )
+
+    def _describe(self, contents: dict[str, str]) -> None:
+        """Add the problems that have no note, given their hashes from before they were parsed."""
+        plan = self._plan
+        unnoted = (plan.gold(name) for name in contents if name not in self._noted)
+        names = [f.family.id for f in unnoted if notes.stands_alone(f.family) and not f.withdrawals]
+        requests = self._forecasts.requests(names) if names else {}
+        for name, content in notes.contents(plan, names).items():
+            if content == contents[name]:
+                benchmark, path = plan.corpus[name].benchmark, plan.gold(name).path("certificate")
+                own = notes.Noted(content, benchmark, path.name, requests.get(name, []))
+                self._noted[name] = own
 
     @functools.cached_property
     def _forecasts(self) -> "Forecasts":
@@ -148,24 +159,11 @@ class Status:
 
     def note(self) -> None:
         """Bring the notes up to date."""
-        plan = self._plan
-        unnoted = (n for n in plan.families if n in self._contents and n not in self._noted)
-        names = [
-            name
-            for name in unnoted
-            if notes.stands_alone(plan.corpus[name]) and not plan.gold(name).withdrawals
-        ]
-        requests = self._forecasts.requests(names) if names else {}
-        for name, content in notes.contents(plan, names).items():
-            if content == self._contents[name]:  # as it was before it was parsed
-                benchmark, path = plan.corpus[name].benchmark, plan.gold(name).path("certificate")
-                own = notes.Noted(content, benchmark, path.name, requests.get(name, []))
-                self._noted[name] = own
         list(self.asking())
         self.spent()
         problems = self._notes.problems | self._noted
-        kept = {name: own for name, own in problems.items() if name in plan.corpus.folders}
-        notes.write(plan, notes.Notes(self._notes.context, kept, self._figures))
+        kept = {name: own for name, own in problems.items() if name in self._plan.corpus.folders}
+        notes.write(self._plan, notes.Notes(self._notes.context, kept, self._figures))
 
 
 def note(workspace: Workspace, overrides: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The grade command."""
 
+import functools
 import json
 import sys
 from pathlib import Path
@@ -53,7 +54,7 @@ def score(
     """
     import msgspec
 
-    from physassay.grading import SandboxUnavailable
+    from physassay.grading import Grader, SandboxUnavailable
     from physassay.storage.lines import parsed
     from physassay.workflow import exported
 
@@ -63,12 +64,16 @@ def score(
         statement_version: str = ""
 
     plan = options.plan(overrides, Workspace.require())
-    tasks = {task.id: task for task in exported.tasks(plan, private, "--private")}
+    grader = Grader()
+    tasks_of = functools.cache(exported.Tasks(plan, private, grader).of)
 
     def scored(text: bytes) -> dict[str, object]:
         line = parsed(text, Line)
-        if not (task := tasks.get(line.id)):
-            raise ValueError(f"`{line.id[:100]}` is not selected, or is private")
+        tasks = tasks_of(line.id.partition("/")[0])
+        if not (task := next((task for task in tasks if task.id == line.id), None)):
+            raise ValueError(
+                f"`{line.id[:100]}` is not selected, is private, or is for a server or a verifier"
+            )
         if line.statement_version not in ("", task.statement_version):
             raise ValueError(f"the statement of `{line.id}` has changed. Export it again")
         verdict = task.grade(line.reply)
@@ -76,11 +81,12 @@ def score(
         return {"id": line.id, "reward": float(verdict.correct), **said}
 
     failed = False
-    for text in filter(bytes.strip, sys.stdin.buffer):
-        try:
-            print(json.dumps(scored(text)), flush=True)
-        except (ValueError, RecursionError, SandboxUnavailable) as error:
-            print(json.dumps({"error": str(error)}), flush=True)
-            failed = True
+    with grader:
+        for text in filter(bytes.strip, sys.stdin.buffer):
+            try:
+                print(json.dumps(scored(text)), flush=True)
+            except (ValueError, RecursionError, SandboxUnavailable) as error:
+                print(json.dumps({"error": str(error)}), flush=True)
+                failed = True
     if failed:
         raise typer.Exit(1)

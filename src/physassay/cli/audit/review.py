@@ -54,10 +54,12 @@ def review(
 
 
 def _go_through(family: str | None) -> None:
+    from physassay.scoring.reviews import Reviews
     from physassay.terminal import print_table
     from physassay.workflow import last_run
 
     last_run.plan_of(workspace := Workspace.find(), [family] if family else [])
+    Reviews(workspace)  # a decision that cannot be read is reported before any list
     with (workspace.results / "disputes.csv").open(encoding="utf-8") as stream:
         rows = [r for r in csv.DictReader(stream) if r["status"] == "open"]
     rows = [row for row in rows if family in (None, row["family"])]
