@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from physassay.errors import AssayError, warn
-from physassay.storage.yamlfile import Document, Strict, later, suggest, typed, validate
+from physassay.storage.yamlfile import Document, Strict, suggest, typed, validate
 
 Protocol = Literal["challenge", "self-carryover", "oracle-carryover", "terse"]
 PROTOCOLS: tuple[Protocol, ...] = ("challenge", "self-carryover", "oracle-carryover", "terse")
@@ -49,7 +49,7 @@ class Prices(Strict):
     input: Amount
     output: Amount
     cached_input: Amount | None = None
-    cache_write: Amount | None = later(None)
+    cache_write: Amount | None = None
 
 
 class AgentLimits(Strict):
@@ -75,8 +75,8 @@ class Entry(Strict):
     serve_memory_mb: Count = 32_000
     accepts: Annotated[list[Literal["image", "pdf"]], Listed] | None = None
     prices: Prices | None = None
-    stream: bool | None = later(None)  # by default, unless the server is one's own
-    cache: bool = later(True)  # whether the built-in harness asks for the prompt cache
+    stream: bool | None = None  # by default, unless the server is one's own
+    cache: bool = True  # whether the built-in harness asks for the prompt cache
     token_cap: Count | None = None
     metadata: FreeForm = {}
     harness: Harness | None = None
@@ -90,7 +90,7 @@ class Entry(Strict):
     variables: dict[str, str] = {}
     search: str | None = None
     allow_hosts: Annotated[list[str], Listed] = []
-    frozen: bool = later(False)  # it makes no call, and is scored on what it has answered
+    frozen: bool = False  # it makes no call, and is scored on what it has answered
 
     @property
     def serves(self) -> bool:
@@ -160,7 +160,7 @@ class Cluster(Strict):
 class Config(Strict):
     problems: Annotated[list[str], Listed] = []
     unverified: bool = False
-    require_signoffs: Annotated[list[Signable], Listed] = later([])
+    require_signoffs: Annotated[list[Signable], Listed] = []
     variants: Annotated[int, Field(gt=0, le=1000)] = 3
     public_seed: str = "physassay"
     splits: Annotated[list[Split], Listed] = []

@@ -101,7 +101,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     check: Tree | None = None
     digits: Digits | None  # to which the check agrees
     confirmed: Digits | None = None  # no more than the reported errors allow
-    basis: Basis | Literal[""] = ""  # empty in the first release's certificates
+    basis: Basis
     referees: dict[str, Tree] = {}  # the value of each one that agrees
     errors: dict[str, Tree] | None = None
     alternatives: list[Tree]
@@ -149,7 +149,7 @@ class Certificate(Record, frozen=True, kw_only=True, omit_defaults=False):
     independence: Independence | None = None
     anchors: list[Reproduced]
     variants: dict[str, CertifiedVariant]
-    basis: Basis | Literal[""] = ""
+    basis: Basis
     threshold: float | None = None  # the errors that one comparison may differ by
     data: dict[str, dict[str, str]] = {}  # the hash of each further file that each program used
     blind: dict[str, str] = {}  # how each recorded blind solution fared
@@ -198,7 +198,7 @@ class Charge(Metered, frozen=True, kw_only=True):
     """A line of the spending. A later line of the same `call` replaces its reservation."""
 
     key: str
-    call: str = ""  # empty in the first release's lines, which hold a key and a cost only
+    call: str
     store: str = ""
     attempt: str = ""
     basis: Literal["reserved", "measured", "assumed", "free"] = "measured"
@@ -279,7 +279,7 @@ class SessionEnd(Record, frozen=True, kw_only=True):
     backend: str
     enforced: str
     elapsed: float
-    harness_version: str | None = None  # None in the first release's records
+    harness_version: str | None = None  # None if it is not known
     image: str = ""  # the id of its container's
 
 

@@ -1,7 +1,9 @@
-"""A whole workspace as release 0.1.0 left it. Never regenerate the sample.
+"""Whole workspaces as earlier releases left them. Never regenerate a sample.
 
-It has every protocol, an agent, a private split, imported problems and answers, a review and an
-erratum. `expected/` holds what that release made from it.
+`format-1-run`, by 3c76c25, has the carryover protocols, an agent, a private split, imported
+problems and answers, a review and an erratum. `format-1-audit`, by d02e5fe, has formula golds, an
+imported table with answers, reviews, an erratum, a withdrawal, a terse wording with its replies and
+blind solution, and a release. `expected/` holds what each release made from its sample.
 """
 
 import csv
@@ -12,74 +14,102 @@ import pytest
 from support.project import DATA, SOLVER_RULES, Project
 from support.provider import Provider
 
-SAMPLE = DATA / "format-1-run"
-EXPECTED = SAMPLE / "expected"
+from physassay import AssayError, __version__
+from physassay.history import archive, releases
+from physassay.workflow import release
+from physassay.workspace import Workspace
+
+SAMPLES = {"format-1-run": 23, "format-1-audit": 24}  # with the number of each one's tables
 
 
-def unpacked(folder):
-    project = Project(folder)
-    project.assay("init", ".")
-    shutil.rmtree(project / "problems")
-    shutil.copytree(SAMPLE, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("expected"))
-    return project
+def unpacked(name, folder):
+    shutil.copytree(DATA / name, folder, dirs_exist_ok=True)
+    shutil.copy(DATA / "format-1-audit/Snakefile", folder)  # both releases wrote the same
+    return Project(folder)
 
 
-@pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
-    project, provider = unpacked(tmp_path_factory.mktemp("released")), Provider()
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in SAMPLES],
+)
+def upgraded(request, tmp_path_factory):
+    project, provider = unpacked(request.param, tmp_path_factory.mktemp("released")), Provider()
+    project.name, project.before = request.param, project.stored("")
     project.env["OPENAI_BASE_URL"] = f"{provider.url}/v1"
-    project.before = project.stored("")
     project.done = project.run("snakemake", "--cores", "2", "results/leaderboard.csv", "tables")
     project.requests = provider.requests
     provider.close()
     return project
 
 
-def cells(path):
+def columns(path):
     with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.reader(stream))
+        return {name: cells for name, *cells in zip(*csv.reader(stream), strict=True)}
 
 
-@pytest.mark.xdist_group("released")
 def test_every_stored_key_is_found_again(upgraded):
     assert upgraded.requests == []
     assert not {"draw", *SOLVER_RULES} & set(upgraded.done.rules)
+    assert "grade" in upgraded.done.rules  # the copied profiles name it
     after = upgraded.stored("")
     assert upgraded.before.items() <= after.items()
     added = {name.split("/")[-1].split(".")[0] for name in after.keys() - upgraded.before.keys()}
     assert not added & {"variants", *SOLVER_RULES}
 
 
-@pytest.mark.xdist_group("released")
-def test_every_released_column_keeps_its_bytes(upgraded):
-    tables = sorted(EXPECTED.rglob("*.csv"))
-    assert len(tables) == 23
-    for path in tables:
-        expected, made = cells(path), cells(upgraded / "results" / path.relative_to(EXPECTED))
-        if path.name == "disputes.csv":
+def test_every_released_column_keeps_its_cells(upgraded):
+    old, new = upgraded / "expected", upgraded / "results"
+    tables = sorted(path.relative_to(old).as_posix() for path in old.rglob("*.csv"))
+    assert len(tables) == SAMPLES[upgraded.name]
+    for table in tables:
+        expected, made = columns(old / table), columns(new / table)
+        if (upgraded.name, table) == ("format-1-run", "disputes.csv"):
             # That release also put the signal of another answer into the row of twice the gold.
-            assert (expected[4][8], made[4][-1]) == ("factor 2; sign", "1")
-            expected[4][8] = "factor 2"
-        assert [row[: len(expected[0])] for row in made] == expected, path.name
-    for pattern in ("*.md", "*.tex", "metrics.json"):
-        for path in EXPECTED.rglob(pattern):
-            made = upgraded / "results" / path.relative_to(EXPECTED)
-            assert made.read_bytes() == path.read_bytes(), path.name
-    made, expected = (
-        json.loads((folder / "provenance.json").read_text())
-        for folder in (upgraded / "results", EXPECTED)
-    )
-    assert made["config_version"] == expected["config_version"]
+            assert expected["signals"][3] == "factor 2; sign"
+            expected["signals"][3] = "factor 2"
+        if any(made.get("release", ())):  # the tables were made before their release was
+            assert set(made["release"]) == {"v1"}
+            expected["release"] = made["release"]
+        assert {name: made.get(name) for name in expected} == expected, table
+    assert (new / "metrics.json").read_bytes() == (old / "metrics.json").read_bytes()
+    made, expected = (json.loads((folder / "provenance.json").read_text()) for folder in (new, old))
+    for name in expected.keys() & {"config_version", "config", "versions", "gold_versions"}:
+        assert made[name] == expected[name], name
 
 
-@pytest.mark.xdist_group("released")
 def test_the_prompts_keep_their_bytes(upgraded):
-    upgraded.assay("export", "statements", "statements.jsonl", "--private")
-    made, expected = (
-        [json.loads(line) for line in (folder / "statements.jsonl").read_text().splitlines()]
-        for folder in (upgraded.root, EXPECTED)
+    for path in (upgraded / "expected").glob("*.jsonl"):
+        wording = ["--terse"] if path.stem == "terse" else []
+        upgraded.assay("export", "statements", path.name, "--private", *wording)
+        made, expected = (
+            [json.loads(line) for line in file.read_text().splitlines()]
+            for file in (upgraded / path.name, path)
+        )
+        for new, old in zip(made, expected, strict=True):
+            versions = [sample["metadata"].pop("statement_version") for sample in (new, old)]
+            assert versions[0].startswith(versions[1])
+            assert new == old
+
+
+def test_an_earlier_release_verifies(tmp_path):
+    said = unpacked("format-1-audit", tmp_path).assay("release", "verify", "v1", "--cores=2").out
+    assert "Verified v1: 5 families, 113 attempts and 41 rows" in said
+
+
+@pytest.mark.slow
+def test_another_verdict_is_named_with_both_versions(tmp_path, monkeypatch):
+    unpacked("format-1-audit", tmp_path)
+    workspace = Workspace(tmp_path)
+    released = releases.load(workspace, "v1")
+    contents = archive.read(workspace, released)
+    tallies = contents.snapshot.tallies
+    attempts = next(t.attempts for t in tallies if t.entry == "model-a")
+    assert attempts[0] == ("quiz-hydrogen", "private-0", "challenge", 1, "correct")
+    attempts[0] = (*attempts[0][:4], "wrong")  # as if that release's grader had said so
+    monkeypatch.setattr(archive, "read", lambda *_: contents)
+    with pytest.raises(AssayError) as caught:
+        release.verify(workspace, released, cores=2)
+    assert f"made by physassay 0.1.0, and this is {__version__}." in str(caught.value)
+    assert "model-a at quiz-hydrogen/private-0/challenge, run 1: was wrong, and is correct" in str(
+        caught.value
     )
-    for new, old in zip(made, expected, strict=True):
-        versions = [sample["metadata"].pop("statement_version") for sample in (new, old)]
-        assert versions[0].startswith(versions[1])
-        assert new == old

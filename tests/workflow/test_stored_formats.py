@@ -23,7 +23,7 @@ def test_format_1_opens_with_no_solver_run_and_no_call(tmp_path):
 
     review = next((project / "private/reviews").glob("*.json"))
     review.write_text(review.read_text().replace('"format": 1', '"format": 3'))
-    assert "Upgrade physassay" in project.assay("review", ok=False).error
+    assert "Upgrade physassay" in project.assay("review", "pendulum", "public-0", ok=False).error
 
 
 def test_format_1_of_imports_submissions_and_attestations_opens(tmp_path):

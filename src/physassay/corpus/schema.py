@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from physassay.config import AgentLimits, Count
 from physassay.grading.question import Kind, Tolerance, tolerance
 from physassay.grading.units import Convention
-from physassay.storage.yamlfile import Strict, later, typed
+from physassay.storage.yamlfile import Strict, typed
 
 
 def _identifier(name: str) -> str:
@@ -199,11 +199,11 @@ class Program(Strict):
 
     command: list[str] = []
     build: list[str] = []
-    input: Own = later("")  # a template of the command's input
-    reader: Own = later("")  # a Python file that reads the command's output
+    input: Own = ""  # a template of the command's input
+    reader: Own = ""  # a Python file that reads the command's output
     conda: str = ""
-    requirements: list[str] | Own = later([])  # for pip: a list, or a file
-    job_per_point: bool = later(False)
+    requirements: list[str] | Own = []  # for pip: a list, or a file
+    job_per_point: bool = False
     threads: Count = 1
     mem_mb: Count | None = None
     runtime: Count | None = None  # minutes
@@ -272,7 +272,7 @@ class Problem(Strict):
     sources: list[str] = []
     methods: Methods | None = None
     solvers: dict[Solver, Program] = {}
-    agreement: Agreement = later(Agreement())
+    agreement: Agreement = Agreement()
     parameters: dict[Name, Parameter] = {}
     constraints: list[str] = []
     source_point: dict[str, str] = {}

@@ -16,6 +16,7 @@ from physassay.errors import AssayError, shown
 from physassay.formats.sources import all_or_none
 from physassay.gold.checks import typed
 from physassay.grading import Grader
+from physassay.migrations import imports
 from physassay.records import Variant
 from physassay.storage.files import digest, read_bytes, write_bytes
 from physassay.verifiers import original
@@ -28,7 +29,7 @@ class Incoming:
     origin: Path
     problem: dict[str, Any]  # the keys of problem.yaml
     files: dict[str, bytes] = field(default_factory=dict)
-    # By track. They are no part of the hash, which the first release made without them.
+    # By track. They are compared byte by byte, and are no part of the hash.
     originals: dict[str, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -53,10 +54,10 @@ _Readable.add_representer(str, _Readable.represent_str)
 
 
 def _has_originals(folder: Path, item: Incoming) -> bool:
-    """Whether they are the same. A problem that the first release imported is given them here."""
+    """Whether they are the same. A problem that lacks one is given it here."""
     for track, data in item.originals.items():
         if not (kept := original.of(folder, track)):
-            write_bytes(folder / original.file_name(track, added=True), data)
+            write_bytes(imports.added_original(folder / original.file_name(track)), data)
         elif read_bytes(kept.path) != data:
             return False
     return True

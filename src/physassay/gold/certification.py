@@ -139,7 +139,7 @@ def certify(files: GoldFiles, inputs: Inputs, output: Path, grader: Grader) -> C
     certificate = errata.settle(files, draft(files, inputs, grader), grader)
     errata.accept(files, certificate)
     for role in files.roles:
-        known_points.adopt(files, role)
+        known_points.migrate(files, role)
     write_sealed(output, "certificate", certificate)
     return certificate
 

@@ -156,7 +156,7 @@ class GoldFiles:
 
     @functools.cached_property
     def _spec(self) -> dict[str, Any]:
-        # Defaults are left out, so that a release with a new key renames no stored gold.
+        # Defaults are left out, so that a new key of problem.yaml renames no stored gold.
         return self.family.problem.model_dump(mode="json", exclude_defaults=True)
 
     @functools.cached_property

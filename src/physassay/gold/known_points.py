@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from physassay.corpus.schema import DERIVED, REFEREES
-from physassay.gold.keys import GoldFiles, earlier
+from physassay.corpus import sources
+from physassay.corpus.schema import REFEREES
+from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import data, solutions
-from physassay.gold.solvers.solutions import Origin, Solutions
+from physassay.gold.solvers.solutions import Solutions
 from physassay.records import Solution
 from physassay.storage.files import is_writable
 from physassay.storage.sealed import write_sealed
@@ -78,19 +79,15 @@ def leftovers(files: GoldFiles, role: str) -> set[str]:
     return others - own
 
 
-def _presumed(files: GoldFiles, role: str) -> dict[str, str]:
-    upstream = _presumed(files, earlier(role)) if role in DERIVED else {}
-    return upstream | data.presumed(files.family, role)
+def migrate(files: GoldFiles, role: str) -> None:
+    def named() -> dict[str, str]:
+        family, stages = files.family, [*files.needs(role), role]
+        programs = (stage for stage in files.roles if stage in stages and family.has(stage))
+        return data.hashes(family, {p for stage in programs for p in sources.named(family, stage)})
 
-
-def adopt(files: GoldFiles, role: str) -> None:
-    """Note the origin of the first release's results, so that later edits are seen rightly."""
-    key = files.code_key(role)
-    records = (solutions.read(path, role) for path in files.stored(role))
-    unnoted = any(record.code_key == key and not record.meaning for record in records)
-    if unnoted and role != REFEREES and is_writable(files.folder):
-        origin = Origin(files.meaning(role), _presumed(files, role))
-        write_sealed(solutions.origin_path(files.folder, role, key), "origin", origin)
+    if role != REFEREES and is_writable(files.folder):
+        stored = (solutions.read(path, role) for path in files.stored(role))
+        solutions.ORIGINS.adopt(files, role, stored, named)
 
 
 def same(before: dict[str, Solution], now: dict[str, Solution]) -> bool:

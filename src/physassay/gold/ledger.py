@@ -25,8 +25,7 @@ class Line(Record, frozen=True):
     id: str
     gold_key: str = ""  # of the code whose gold an erratum accepts
     variant: str | None = None  # that is withdrawn, where None is the whole family
-    # The first release's lines have none of these, and go by names alone.
-    point: str = ""  # a hash of the variant's values, salted if they are private
+    point: str = ""  # a hash of the variant's values, salted if they are private, or its name
     parameters: list[str] = []  # the names of those values
     marks: list[str] = []  # hashes by which the family is known under another name
     twins: list[str] = []  # other families that had these marks too

@@ -162,7 +162,7 @@ def _blind_points(files: GoldFiles) -> dict[str, Point]:
 
 def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool = False) -> None:
     family, key, meaning = files.family, files.code_key(role), files.meaning(role)
-    known_points.adopt(files, role)
+    known_points.migrate(files, role)
     wanted, gathered = points(family, role, inputs), known_points.gathered(files, role)
     if not again:
         known = known_points.loose(files, role) | gathered
@@ -171,7 +171,7 @@ def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool
             known_points.loose(files, role) if family.problem.program(role).job_per_point else {}
         )
     if role == "reference":
-        # Only together with other work, so that an upgrade alone solves nothing.
+        # Only together with other work, so that a blind solution alone starts no solver.
         working = again or not wanted.keys() <= gathered.keys()
         blind = _blind_points(files).items()
         wanted |= {n: p for n, p in blind if n not in wanted and (working or n in known)}

@@ -13,7 +13,7 @@ from physassay.records import Variant
 from physassay.storage.files import digest, file_hash
 from physassay.workspace import Workspace
 
-# By the hash of a point, by a variant's name in an older line, or None for the whole family.
+# By a line's point, or None for the whole family.
 Withdrawals = dict[str | None, Line]
 
 
@@ -56,7 +56,7 @@ def in_force(family: Family) -> Withdrawals:
     workspace = family.workspace
     lines = [line for kind in (False, True) for line in ledger.read(ledger.path(workspace, kind))]
     own = (line for line in lines if line.kind != "erratum" and owner(workspace, line) == family.id)
-    latest = {line.point or line.variant: line for line in sorted(own, key=lambda line: line.date)}
+    latest = {line.point or None: line for line in sorted(own, key=lambda line: line.date)}
     return {key: line for key, line in latest.items() if line.kind == "withdrawal"}
 
 
@@ -69,9 +69,7 @@ def _point(family: Family, variant: Variant, names: Iterable[str]) -> str:
 def of(family: Family, withdrawals: Withdrawals, variant: Variant) -> Line | None:
     """The line that withdraws one variant, if any does."""
     for line in withdrawals.values():
-        if line.point == _point(family, variant, line.parameters) or (
-            not line.point and line.variant == variant.name
-        ):
+        if line.point in (_point(family, variant, line.parameters), variant.name):
             return line
     return None
 

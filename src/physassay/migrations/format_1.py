@@ -9,5 +9,30 @@ from typing import Any
 
 Fields = dict[str, Any]
 
+
+def _certificate(fields: Fields) -> Fields:
+    """The first release knew two bases, and named neither."""
+    presumed = "two-solvers" if fields.get("verified", True) else "unverified"
+    basis = fields.setdefault("basis", presumed)
+    for variant in fields["variants"].values():
+        for evidence in variant["parts"].values():
+            evidence.setdefault("basis", basis)
+    return fields
+
+
+def _charge(fields: Fields) -> Fields:
+    fields.setdefault("call", "")
+    return fields
+
+
+def _ledger(fields: Fields) -> Fields:
+    """The first release withdrew a variant by its name, which stands for its point."""
+    return fields | {"point": fields.get("point") or fields.get("variant") or ""}
+
+
 # By the kind that a record's reader names. A kind with no step has kept its shape.
-STEPS: dict[str, Callable[[Fields], Fields]] = {}
+STEPS: dict[str, Callable[[Fields], Fields]] = {
+    "certificate": _certificate,
+    "charge": _charge,
+    "ledger": _ledger,
+}

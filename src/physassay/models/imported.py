@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from physassay.config import CONTROL_PREFIX
 from physassay.errors import AssayError, warn
+from physassay.migrations import imports
 from physassay.records import Attempt, Slot, Statement
 from physassay.storage.files import digest, write_bytes
 from physassay.storage.lines import Reader, versioned
@@ -21,7 +22,7 @@ _BLANK = {"model": "", "outcome": "", "reason": "", "reply": ""}
 class ImportedAttempt(Attempt, frozen=True, kw_only=True):
     key: str
     asked: str  # a hash of the question's words
-    attached: str | None = None  # and of its files, which the first release did not note
+    attached: str | None = None  # and of its files, if they are known
     # Of a Harbor trial or an Inspect sample:
     turns: list[dict[str, Any]] = []
     setup: str = ""
@@ -61,8 +62,7 @@ def identity(statement: Statement, part: str, terse: bool) -> str:
 
 
 def is_version(given: str, statement: Statement, part: str) -> bool:
-    """The first release's exports named the words alone."""
-    return given in (version(statement, part), asked(statement, part))
+    return imports.exported_version(given, statement.attached) == version(statement, part)
 
 
 def slot(attempt: Slot) -> Slot:
@@ -125,12 +125,9 @@ def current(
                 outdated.add((slot(attempt), attempt.asked))
     if outdated:
         warn(f"{len(outdated)} imported answers are left out, since their statements changed.")
-    unsure = [a for a in found.values() if a.attached is None]
-    if count := sum(bool(statements[a.family, a.variant].attached) for a in unsure):
-        warn(
-            f"{count} imported answers do not record their attachments, and count even if those "
-            "have changed. If they have not, import the same answers again."
-        )
+    imports.warn_of_unknown_attachments(
+        (a, statements[a.family, a.variant].attached) for a in found.values()
+    )
     return [
         replace(
             attempt,

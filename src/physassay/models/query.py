@@ -16,12 +16,12 @@ from msgspec.structs import replace
 
 from physassay.config import Config
 from physassay.errors import AssayError, PrivateError, warn
+from physassay.migrations.suspects import is_suspect
 from physassay.models import accounting, credentials, readings, spending
 from physassay.models.caller import Caller, limits_of
 from physassay.models.faults import unquoted
 from physassay.models.protocols import Conversation, Interview, Turns
 from physassay.models.store import Store
-from physassay.models.suspects import is_suspect
 from physassay.models.templates import Prompts
 from physassay.records import Attempt, Call, Charge, Exchange, Reply, Usage
 from physassay.storage import locks
@@ -130,7 +130,7 @@ def concluded(caller: Caller, attempts: list[Attempt]) -> Queried:
     failed, store = 0, caller.store
     if caller.entry.frozen:
         attempts = [attempt for attempt in attempts if attempt.outcome != "provider_error"]
-    if suspect := sum(any(is_suspect(store, key) for key in a.requests) for a in attempts):
+    if suspect := sum(any(is_suspect(store, k, readings) for k in a.requests) for a in attempts):
         warn(
             f"{suspect} stored attempts of {caller.name} seem to have ended in a fault of the "
             "provider or the machine, and are scored as the model's. To run them again: "

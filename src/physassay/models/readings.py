@@ -92,7 +92,6 @@ def read(received: Received, lenient: bool = False) -> Readout:
 
 
 def of_exchange(exchange: Exchange) -> Readout:
-    """The first release stored the gateway's broken replies too."""
     data = bytearray(exchange.reply.encode(errors="replace"))
     return read(Received(exchange.path, True, 200, data=data), lenient=True)
 

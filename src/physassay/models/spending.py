@@ -6,10 +6,13 @@ file has the name of the job's file of replies, followed by that of its store.
 
 import contextlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from physassay.config import Config, Prices
 from physassay.errors import AssayError
+from physassay.migrations.charges import Recount
 from physassay.models import accounting
 from physassay.models.store import Store, referee_store, store_of
 from physassay.records import Charge
@@ -42,28 +45,22 @@ def _prices(workspace: Workspace, config: Config) -> dict[str, list[Prices]]:
     return {name: list(filter(None, prices)) for name, prices in found.items()}
 
 
+def _without_spending(workspace: Workspace, store: Path) -> Reader:
+    return Reader(store, "reply", lambda name: not file_of(workspace, store / name).exists())
+
+
 class Spending:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self._reader = Reader(workspace.spending, "charge")
         self._prices = _prices(workspace, config)
         self._settled: dict[str, float] = defaultdict(float)  # dollars by basis
-        self._repriced: set[str] = set()
+        self._recount = Recount()
         self.open: dict[str, float] = {}  # the reservation of each call that has not ended
         self.lost_tokens = Counter[str]()  # of calls with no stored reply, by store
         for name in self._prices:
-            self._reprice(workspace, workspace.responses / name)
+            replies = _without_spending(workspace, workspace.responses / name)
+            self._take(replies, self._recount.charges(name, replies.new()))
         self.read()
-
-    def _reprice(self, workspace: Workspace, folder: Path) -> None:
-        """The first release noted no tokens, so today's prices need its replies themselves."""
-        reader = Reader(
-            folder, "reply", lambda name: not file_of(workspace, folder / name).exists()
-        )
-        for fields in reader.new():
-            if fields.get("input_tokens") is not None:
-                charge = reader.typed(fields | {"store": folder.name}, Charge)
-                self._settled["measured"] += self._dollars(charge)
-                self._repriced.add(charge.key)
 
     def _dollars(self, charge: Charge) -> float:
         costs = (
@@ -73,13 +70,15 @@ class Spending:
 
     def read(self) -> None:
         """Take in what has been noted since the last time."""
-        for charge in self._reader.records(Charge):
+        self._take(self._reader, self._recount.others(self._reader.new()))
+
+    def _take(self, reader: Reader, lines: Iterable[dict[str, Any]]) -> None:
+        for charge in (reader.typed(fields, Charge) for fields in lines):
             if charge.basis == "reserved":
                 self.open[charge.call] = self._dollars(charge)
                 continue
             self.open.pop(charge.call, None)
-            if charge.call or charge.key not in self._repriced:
-                self._settled[charge.basis] += self._dollars(charge)
+            self._settled[charge.basis] += self._dollars(charge)
             if not charge.kept:
                 self.lost_tokens[charge.store] += int(accounting.tokens(charge))
 

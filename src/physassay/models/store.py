@@ -111,6 +111,10 @@ class Store:
         record = self.records.get(key)
         return record if isinstance(record, kind) else None
 
+    @staticmethod
+    def kind(record: Stored | None) -> str:
+        return next((name for name, kind in _KINDS.items() if isinstance(record, kind)), "")
+
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [record for record in self.records.values() if isinstance(record, kind)]
 
@@ -159,7 +163,7 @@ class Store:
     def put(self, record: Stored) -> None:
         fields: dict[str, object] = {"key": record.key, "settings": self.settings}
         if "agent" in self.settings or isinstance(record, SetAside):
-            fields["kind"] = next(name for name, kind in _KINDS.items() if isinstance(record, kind))
+            fields["kind"] = self.kind(record)
         self._appender.append(fields | msgspec.to_builtins(record))
         self._index(record)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from physassay.errors import AssayError, shown
 from physassay.storage.files import read_text
@@ -42,11 +42,6 @@ class Strict(BaseModel):
             return data
         fields = cls.model_fields
         return {k: v for k, v in data.items() if v is not None or k not in fields}
-
-
-def later(default: Any) -> Any:
-    """The default of a key that the first release lacked. While it holds, no hash has the key."""
-    return Field(default, exclude_if=lambda value: value == default)
 
 
 class Unquoted(str):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from physassay import __version__
-from physassay.config import NO_EFFECT, Config
+from physassay.config import NO_EFFECT, Config, overlaid
 from physassay.errors import AssayError
 from physassay.migrations import FORMAT
 from physassay.private.presence import has_unsaved_problems
@@ -27,6 +27,27 @@ _PUBLIC = {
     "oracle_history",
     "grading",
 }
+# These are in `config_version` even at their defaults. It is published, so never add to them.
+_SETTINGS = """
+    problems unverified variants public_seed splits solver_timeout_seconds models runs protocols
+    steps oracle_history call_timeout_seconds allow_incomplete differences typeset_characters
+"""
+_OF_AN_ENTRY = """
+    model reasoning_effort thinking_budget max_tokens temperature options endpoint key_variable
+    serve serve_timeout_seconds gpus serve_memory_mb accepts token_cap metadata harness tracks
+    parallel command program mounts environment variables search allow_hosts
+"""
+
+
+def config_version(config: Config) -> str:
+    """A hash of the listed settings, and of any other that is set and can change a table."""
+    entry: dict[str, Any] = dict.fromkeys(_OF_AN_ENTRY.split(), True)
+    entry["prices"] = {"input", "output", "cached_input"}
+    entry["limits"] = {"cpus", "memory_mb", "disk_mb", "hours", "turns"}
+    listed: dict[str, Any] = dict.fromkeys(_SETTINGS.split(), True)
+    listed |= {"grading": {"cpu_seconds", "memory_mb"}, "entries": {"__all__": entry}}
+    others = config.model_dump(mode="json", exclude=NO_EFFECT, exclude_defaults=True)
+    return digest(overlaid(config.model_dump(mode="json", include=listed), others), length=12)
 
 
 def commit_of(workspace: Workspace) -> tuple[str, bool]:
@@ -52,15 +73,14 @@ def record(
     workspace: Workspace, config: Config, versions: Iterable[str], boards: Boards, release: object
 ) -> dict[str, Any]:
     commit, edited = commit_of(workspace)
-    settings = config.model_dump(mode="json", exclude=NO_EFFECT)
     return {
         "format": FORMAT,
         "physassay": __version__,
         "commit": commit,
         "uncommitted_changes": edited,
         "gold_versions": sorted(set(versions)),
-        "config_version": digest(settings, length=12),
-        "config": {name: value for name, value in settings.items() if name in _PUBLIC},
+        "config_version": config_version(config),
+        "config": config.model_dump(mode="json", include=_PUBLIC),
         "private_problems_version": _private_version(workspace),
         "versions": msgspec.to_builtins(boards),
         "release": msgspec.to_builtins(release),

@@ -15,15 +15,15 @@ from typing import Any
 
 from physassay.corpus.schema import LOGGED
 from physassay.errors import AssayError, shown
+from physassay.migrations import imports
 from physassay.sandbox.images import Context
 from physassay.storage.files import digest, file_hash
 
 _UNSUPPORTED = ("gpus", "mcp_servers", "healthcheck")
 
 
-def file_name(track: str, added: bool = False) -> str:
-    """One that was `added` to an earlier import leaves that import's stored attempts valid."""
-    return f"original-{track}{'.added' if added else ''}.tar"
+def file_name(track: str) -> str:
+    return f"original-{track}.tar"
 
 
 def archived(files: Context, removed: dict[str, dict[str, str]] | None = None) -> bytes:
@@ -65,7 +65,7 @@ class Original:
     @property
     def version(self) -> str:
         """What an agent's attempt has of it in its key."""
-        return "" if self.path.name.endswith(".added.tar") else self._environment
+        return "" if imports.is_added(self.path) else self._environment
 
     def has_environment_of(self, other: "Original") -> bool:
         return self._environment == other._environment
@@ -124,8 +124,7 @@ class Original:
 
 
 def of(folder: Path, track: str) -> Original | None:
-    """None for a task that the first release imported."""
-    paths = (folder / file_name(track, added) for added in (False, True))
+    paths = folder / file_name(track), imports.added_original(folder / file_name(track))
     return next((_read(path, file_hash(path)) for path in paths if path.exists()), None)
 
 

@@ -28,8 +28,9 @@ def set_aside(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list them.")] = False,
 ) -> None:
     """Have chosen attempts of the last run made again. The old ones stay, and are counted."""
+    from physassay.migrations.suspects import is_suspect
+    from physassay.models import readings
     from physassay.models.store import Store, store_of
-    from physassay.models.suspects import is_suspect
     from physassay.storage.yamlfile import suggest
     from physassay.terminal import plain
     from physassay.workflow import last_run
@@ -61,7 +62,7 @@ def set_aside(
             keys = [key for key in attempt.requests if key in store.records or store.steps(key)]
             if attempt.entry != entry or not matches or not keys:
                 continue
-            if faulty and not any(is_suspect(store, key) for key in keys):
+            if faulty and not any(is_suspect(store, key, readings) for key in keys):
                 continue
             count += 1
             place = f"{attempt.family}/{attempt.variant}/{attempt.part}"

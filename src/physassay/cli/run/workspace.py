@@ -57,18 +57,14 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     print(f"Made a workspace in {folder}. Run there: snakemake --cores 16 results/leaderboard.csv")
 
 
-def estimate(
-    more: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", hidden=True)] = None,
-    overrides: options.Overrides = None,
-    as_json: options.Json = False,
-) -> None:
+def estimate(overrides: options.Overrides = None, as_json: options.Json = False) -> None:
     """Show the calls that a run would make, and their likely cost. It makes none."""
     from physassay.models.accounting import total
     from physassay.models.spending import Spending
     from physassay.terminal import print_table
     from physassay.workflow.forecasts import Forecasts
 
-    plan = options.plan([*(overrides or []), *(more or [])])
+    plan = options.plan(overrides)
     config, rows = plan.config, Forecasts(plan).priced()
     warnings = []
     if rows:

@@ -21,6 +21,7 @@ from physassay.formats import atif
 from physassay.formats.harbor.problems import TRACK_FOLDERS
 from physassay.formats.plain import Lookup
 from physassay.formats.sources import Source, all_or_none
+from physassay.migrations import imports
 from physassay.models import imported
 from physassay.models.accounting import TOOL_KINDS
 from physassay.models.imported import ImportedAttempt
@@ -86,12 +87,9 @@ def read(
             series = _series(imported.made(statement, part, fields | {"run": 0}), lookup)
             last[series] += 1
             attempts.append(imported.made(statement, part, fields | {"run": last[series]}))
-        elif earlier.trial_reward is None and "trial_reward" in fields and earlier.fits(statement):
-            # The first release did not read rewards.
-            same = {"run": earlier.run, "entry": earlier.entry}
-            attempts.append(imported.made(statement, part, fields | same))
-        elif earlier.attached is None and statement.attached and earlier.fits(statement):
-            attempts.append(replace(earlier, attached=statement.attached))
+        elif earlier.fits(statement):
+            make = functools.partial(imported.made, statement, part)
+            attempts += imports.completed_trial(earlier, fields, statement.attached, make)
     return attempts
 
 

@@ -10,7 +10,6 @@ from physassay.errors import AssayError, shown, warn_once
 from physassay.storage.files import digest, file_hash
 
 _ABSENT = "absent"
-_OUTPUTS = (".out", ".log", ".tmp")
 
 
 def name_of(family: Family, path: Path) -> str:
@@ -36,12 +35,6 @@ def _state(path: Path) -> str:
 
 def hashes(family: Family, paths: Iterable[Path]) -> dict[str, str]:
     return {name_of(family, path): file_hash(path) for path in sorted(paths) if path.is_file()}
-
-
-def presumed(family: Family, role: str) -> dict[str, str]:
-    """What a program that ran unwatched is taken to have read."""
-    named = sources.named(family, role) if family.has(role) else set()
-    return hashes(family, (p for p in named if p.suffix not in _OUTPUTS and p.stem != "fort"))
 
 
 def changed(family: Family, read: Mapping[str, str]) -> dict[str, str | None]:
