@@ -113,7 +113,8 @@ def get_replies(wildcards):
     if PLANNING:
         warn_of_left_out()
     direct = expand(REPLIES, entry=PLAN.without_tools)
-    return [*direct, *expand(AGENT_REPLIES, entry=PLAN.agents), CONTROLS]
+    outside = [IMPORTED] if (WORKSPACE.responses / "imported").exists() else []
+    return [*direct, *expand(AGENT_REPLIES, entry=PLAN.agents), *outside]
 
 
 def get_stored_gold(wildcards):

@@ -4,7 +4,7 @@
 PREFLIGHT = "results/work/preflight.jsonl"
 PREFLIGHTS = [PREFLIGHT] if PLAN.agents else []
 REPLIES = "results/work/replies/{entry}.jsonl"
-CONTROLS = "results/work/controls.jsonl"
+IMPORTED = "results/work/imported.jsonl"
 
 
 rule query:
@@ -42,21 +42,21 @@ use rule query as query_served with:
 ruleorder: query_served > query
 
 
-rule controls:
-    """Answer as the three controls."""
+rule imported:
+    """Gather the attempts that were made elsewhere."""
     input:
-        renew_unless_keyed(CONTROLS, EXPECTED.controls),
-        ANSWER_KEY,
+        renew_unless_keyed(IMPORTED, EXPECTED.imported),
+        STATEMENTS,
     output:
-        CONTROLS,
+        IMPORTED,
     log:
-        "results/logs/controls.log",
+        "results/logs/imported.log",
     localrule: True
     conda:
         "../envs/physassay.yaml"
     resources:
         **get_resources(resources.tables),
     params:
-        script=get_script("controls"),
+        script=get_script("imported"),
     shell:
-        "{params.script} {output:q} --answer-key {input:q} --log {log:q}"
+        "{params.script} {output:q} --statements {input:q} --log {log:q}"

@@ -15,7 +15,7 @@ BESIDE_LEADERBOARD = [
 
 
 rule grade:
-    """Grade each distinct answer once."""
+    """Answer as the controls, and grade each distinct answer once."""
     input:
         renew_unless_keyed(GRADED, lambda: EXPECTED.graded, beside_graded),
         PREFLIGHTS,

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from physassay.models import imported
+from physassay.errors import warn
 from physassay.records import Attempt, Graded
-from physassay.scoring import attempts
+from physassay.scoring import attempts, controls
 from physassay.scoring.answer_key import build
 from physassay.scoring.grade_cache import GradeCache
 from physassay.scoring.reviews import Reviews
@@ -42,12 +42,12 @@ def main(
     name, setting = keys.graded(plan, given), keys.grading(plan)
     reviews, verdicts = Reviews(workspace), Verdicts(workspace, plan.config)
     key = build(plan.corpus, inputs.certificates(plan, answer_key), plan.splits)
-    asked = {(s.family, s.variant): s for s in inputs.statements(plan, statements)}
-    labels, outside = Labels(workspace, plan.config, key, asked.values()), defaultdict(list)
-    if loaded := imported.load(workspace):
-        imported.require_own_names(loaded, plan.config.selected())
-        for attempt in imported.current(loaded, asked):
-            outside[attempt.family].append(attempt)
+    labels = Labels(workspace, plan.config, key, inputs.statements(plan, statements))
+    items, terse = defaultdict(list), "terse" in plan.config.protocols
+    for item in key.values():
+        items[item.family.id].append(item)
+    if terse and not any(plan.corpus[name].terse for name in plan.families):
+        warn("`protocols` names terse, but no family of this run has a terse.md.")
     with contextlib.ExitStack() as stack:
         paths = answer_key, statements, *replies
         files = [stack.enter_context(contextlib.closing(Derived(path))) for path in paths]
@@ -60,7 +60,9 @@ def main(
         def made() -> Iterator[Attempt]:
             for family in changed:
                 verdicts.known |= cache.verdicts(family)
-                sources = [*(file.records(family, Attempt) for file in files[2:]), outside[family]]
+                sources = [file.records(family, Attempt) for file in files[2:]]
+                built_in = list(controls.attempts(items[family], plan.config.runs, terse))
+                sources.insert(len(plan.without_tools + plan.agents), built_in)  # before imports
                 for number, source in enumerate(sources):
                     origins.extend([number] * len(source))
                     yield from source

@@ -167,7 +167,7 @@ def test_many_problems_take_no_more_jobs_than_one(project, tmp_path):
         write(tmp_path, f"power{n}", problem(f"Find power {n}.", f"r**{n + 2} / 7"))
     project.assay("import", "critpt", tmp_path / "json")
     done = project.make("problems=critpt-*")
-    assert sorted(done.rules) == ["answer_key", "controls", "grade", "render", "tabulate"]
+    assert sorted(done.rules) == ["answer_key", "grade", "render", "tabulate"]
     assert (project.row("control/guess", split="private")["families"]) == "12"
     project.newest("certificate", "critpt-power3").unlink()
     project.make("problems=critpt-*")

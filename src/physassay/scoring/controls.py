@@ -1,7 +1,7 @@
 """The attempts of the built-in entries with known scores."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -10,15 +10,15 @@ from physassay.gold.checks import controls
 from physassay.models import accounting
 from physassay.models.protocols import NO_TOOLS, level_of
 from physassay.records import Attempt
-from physassay.scoring.answer_key import AnswerKey, Item
+from physassay.scoring.answer_key import Item
 
 _FREE = replace(accounting.usage([], None), seconds=None)
 
 
-def attempts(key: AnswerKey, runs: int, terse: bool) -> Iterator[Attempt]:
+def attempts(asked: Iterable[Item], runs: int, terse: bool) -> Iterator[Attempt]:
     """Every control's attempts, under every protocol. The terse one is left out unless wanted."""
-    for _, group in itertools.groupby(key.items(), lambda pair: pair[0][:2]):
-        items = [item for _, item in group if not item.family.problem.tasks]
+    for _, group in itertools.groupby(asked, lambda item: (item.family.id, item.variant.name)):
+        items = [item for item in group if not item.family.problem.tasks]
         replies = [
             controls.replies(i.family.problem.parts[i.part], i.evidence, runs) for i in items
         ]

@@ -60,10 +60,9 @@ def statements(plan: Plan) -> str:
     return digest(plan.selection, keys, _code("gold"))
 
 
-def controls(plan: Plan, gold: str) -> str:
-    return digest(
-        gold, plan.config.runs, "terse" in plan.config.protocols, _code("scoring", "models")
-    )
+def imported_attempts(plan: Plan, rendered: str) -> str:
+    stored = listing(imported.folder(plan.workspace))
+    return digest(rendered, stored, list(plan.config.selected()), _code("models"))
 
 
 def _prompts(plan: Plan) -> list[object]:
@@ -94,7 +93,7 @@ def grading(plan: Plan) -> str:
     """What every family's outcomes depend on."""
     workspace = plan.workspace
     return digest(
-        [_prompts(plan), runnable.version(workspace), listing(imported.folder(workspace))],
+        [_prompts(plan), runnable.version(workspace)],
         [plan.config.model_dump(exclude=NO_EFFECT), plan.splits, workspace.seed],
         os.environ.get("PHYSASSAY_SANDBOX"),
         _code("sandbox", "verifiers", "scoring", "models"),
@@ -156,8 +155,8 @@ class Expected:
     def statements(self) -> str:
         return statements(self.plan)
 
-    def controls(self) -> str:
-        return controls(self.plan, self.answer_key)
+    def imported(self) -> str:
+        return imported_attempts(self.plan, self.statements)
 
     def asked(self, label: str) -> str:
         return asked(self.plan, label, self.answer_key, self.statements)
@@ -174,7 +173,9 @@ class Expected:
         inputs = [self.answer_key, self.statements]
         inputs += [self.replies(label, agent=False) for label in self.plan.without_tools]
         inputs += [self.replies(label, agent=True) for label in self.plan.agents]
-        return graded(self.plan, [*inputs, self.controls()])
+        if imported.folder(self.plan.workspace).exists():
+            inputs.append(self.imported())
+        return graded(self.plan, inputs)
 
 
 def note_start(plan: Plan) -> None:

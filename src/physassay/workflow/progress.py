@@ -25,8 +25,8 @@ _STAGES = {
     "Drawing variants": "draw",
     "Solving": "reference check traps figures witnesses referees solve_point solved_points verify",
     "Certifying": "certify answer_key render",
-    "Asking": "preflight query agent controls",
-    "Grading": "grade",
+    "Asking": "preflight query agent",
+    "Grading": "imported grade",
     "Tables": "tabulate tables paper_figures verification",
     "Reports": "report_data report_pages public",
 }
