@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from physassay.errors import warn
 from physassay.records import Attempt, Graded
 from physassay.scoring import attempts, controls
@@ -68,9 +70,9 @@ def main(
                     yield from source
 
         graded = attempts.grade(made(), key, labels, verdicts, reviews, cores)
-    by_family, lasting = defaultdict[str, list[tuple[int, Graded]]](list), True
+    by_family, lasting = defaultdict[str, list[Graded]](list), True
     for number, attempt in zip(origins, graded, strict=True):
-        by_family[attempt.family].append((number, attempt))
+        by_family[attempt.family].append(replace(attempt, source=number))
     for family in changed:
         kept, whole = verdicts.lasting(family)
         cache.put(family, by_family.pop(family, []), kept, whole)

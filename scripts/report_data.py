@@ -4,9 +4,9 @@ import shutil
 from collections import defaultdict
 from pathlib import Path
 
-from physassay.records import Graded
 from physassay.report import browser_data, family_data
 from physassay.scoring.answer_key import build
+from physassay.scoring.attempts import read_graded
 from physassay.scoring.reviews import Reviews
 from physassay.storage.derived import read_derived
 from physassay.storage.files import read_bytes, write_bytes
@@ -19,7 +19,7 @@ from physassay.workflow.plan import Plan
 def main(
     plan: Plan, output: Path, *, attempts: Path, scores: Path, answer_key: Path, statements: Path
 ) -> None:
-    folder, graded = output.parent, list(read_derived(attempts, Graded))
+    folder, graded = output.parent, read_graded(attempts)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     asked, tried, doubts = defaultdict(list), defaultdict(list), defaultdict(list)

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from physassay.records import Graded
-from physassay.storage.derived import read_derived
+from physassay.scoring.attempts import read_graded
 from physassay.tables import detail_tables, frames, score_tables
 from physassay.tables.results import Results, Scores
 from physassay.workflow import job, keys
@@ -12,7 +11,7 @@ from physassay.workflow.plan import Plan
 
 def main(plan: Plan, output: Path, *, attempts: Path, scores: Path) -> None:
     keys.of_input(plan, attempts)
-    made, graded = frames.load(scores, Scores), list(read_derived(attempts, Graded))
+    made, graded = frames.load(scores, Scores), read_graded(attempts)
     problems = {name: plan.corpus[name].problem for name in plan.families}
     results = Results(graded, made.leaderboard, made.comparisons, problems, plan.config)
     tables = [*score_tables.tables(results), *detail_tables.tables(results)]

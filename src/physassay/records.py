@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from physassay.grading.verdict import Outcome
+from physassay.grading.verdict import Outcome, Verdict
 from physassay.storage.files import digest
 from physassay.values.tree import Tree
 
@@ -116,6 +116,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     passed_witnesses: dict[str, str] = {}
     accepted: Tree  # the value that was first certified, or last corrected
     corrections: list[Correction]
+    controls: dict[str, Verdict] = {}  # by a hash of each reply
 
 
 class CertifiedVariant(Variant, frozen=True):
@@ -361,3 +362,4 @@ class Graded(Attempt, frozen=True, kw_only=True):
     review: str = ""
     overlay: str = ""
     before: dict[str, Ending] = {}  # its outcome before each erratum of its gold
+    source: int = 0  # tables list the models in turn, then the controls, then the imports

@@ -4,13 +4,15 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from physassay.corpus import layout, referees
 from physassay.corpus.family import Family
 from physassay.corpus.parts import certified
 from physassay.corpus.schema import REFEREES, SOLVERS
 from physassay.errors import AssayError
 from physassay.gold import errata, known_points, ledger, stages
-from physassay.gold.checks import anchors, blind, cautions, coverage, independence, typed
+from physassay.gold.checks import anchors, blind, cautions, controls, coverage, independence, typed
 from physassay.gold.checks.criterion import Criterion
 from physassay.gold.checks.evidence import Certifier
 from physassay.gold.keys import GoldFiles
@@ -138,6 +140,10 @@ def draft(files: GoldFiles, inputs: Inputs, grader: Grader) -> Certificate:
 def certify(files: GoldFiles, inputs: Inputs, output: Path, grader: Grader) -> Certificate:
     certificate = errata.settle(files, draft(files, inputs, grader), grader)
     errata.accept(files, certificate)
+    if not files.family.problem.fixed:  # which are certified with little grading, all in one job
+        drawn = certificate.variants.items()
+        variants = {name: controls.graded(files.family, own, grader) for name, own in drawn}
+        certificate = replace(certificate, variants=variants)
     for role in files.roles:
         known_points.migrate(files, role)
     write_sealed(output, "certificate", certificate)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from physassay.scoring.answer_key import AnswerKey, Item, item_of
 from physassay.scoring.reviews import Reviews, answer_id
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
+from physassay.storage.derived import read_derived
 from physassay.verifiers import original, runnable
 
 # Of attempts.csv. Each is a field of Graded or of its usage, and a new one goes last.
@@ -32,6 +34,12 @@ def cells(columns: Iterable[str]) -> "operator.attrgetter[tuple[object, ...]]":
     """Reads these columns from a graded attempt."""
     used = Usage.__struct_fields__
     return operator.attrgetter(*(f"usage.{name}" if name in used else name for name in columns))
+
+
+def read_graded(path: Path, families: Iterable[str | None] = (None,)) -> list[Graded]:
+    """The attempts of some families, or of all, in the order of attempts.csv."""
+    found = (attempt for family in families for attempt in read_derived(path, Graded, family))
+    return sorted(found, key=operator.attrgetter("source"))
 
 
 def grade(

@@ -52,15 +52,14 @@ class GradeCache:
     def put(
         self,
         family: str,
-        attempts: Iterable[tuple[int, Graded]],
+        attempts: Iterable[Graded],
         verdicts: Mapping[str, Verdict],
         lasting: bool,
     ) -> None:
-        """Each attempt comes with the number of its source, by which attempts.csv is ordered."""
         lines, rows, boards, read = [], defaultdict(list), set[Board](), cells(COLUMNS)
-        for source, attempt in attempts:
+        for attempt in attempts:
             lines.append(encoded(attempt))
-            rows[source].append(read(attempt))
+            rows[attempt.source].append(read(attempt))
             boards.add((attempt.benchmark, attempt.split))
         stand_ins = [(self.stand_ins[board], board) for board in boards]
         table = _Rows(stand_ins, len(verdicts), {n: csv_text(own) for n, own in rows.items()})

@@ -118,7 +118,7 @@ class Verdicts:
             key in self.known and not (overlay and not overlay.parent.exists())
         ):
             return key
-        known = None
+        known = item.evidence.controls.get(digest(reply)) if attempt.control else None
         if known is not None and not overlay:
             self.known[key] = known
             return key

@@ -1,12 +1,19 @@
 """What the controls reply. They have known scores, and use the format that models are asked for."""
 
+from msgspec.structs import replace
+
 from physassay.corpus import parts
+from physassay.corpus.family import Family
 from physassay.corpus.schema import Part
 from physassay.gold.checks.evidence import UNSHIFTED
 from physassay.gold.checks.guesses import guesses
 from physassay.gold.checks.rounding import as_asked
-from physassay.records import Evidence
+from physassay.grading import Grader
+from physassay.records import CertifiedVariant, Evidence
+from physassay.storage.files import digest
 from physassay.values.tree import NO_GOLD, Tree
+
+_USUAL_RUNS = 5
 
 
 def replies(part: Part, evidence: Evidence, runs: int) -> dict[str, list[str]]:
@@ -19,3 +26,21 @@ def replies(part: Part, evidence: Evidence, runs: int) -> dict[str, list[str]]:
     if evidence.gold != NO_GOLD and not (part.template and part.tests):
         found["control/guess"] = list(guesses(part, evidence.gold).values())[:runs]
     return {name: [parts.filled(part, v) for v in values] for name, values in found.items()}
+
+
+def graded(family: Family, variant: CertifiedVariant, grader: Grader) -> CertifiedVariant:
+    """The variant with the controls' verdicts, from the grader that has just certified it.
+
+    That grader has most of them already, where a later job would first have to start SymPy.
+    """
+    found = {}
+    for name, evidence in variant.parts.items():
+        question, verdicts = parts.certified(family, variant, name, evidence), {}
+        for said in replies(family.problem.parts[name], evidence, _USUAL_RUNS).values():
+            for reply in said:
+                verdict = grader.grade(reply, question, trusted=True)
+                # Any other verdict may be due to this machine, or to the limits.
+                if not grader.take_caveat() and verdict.outcome in ("correct", "wrong"):
+                    verdicts[digest(reply)] = verdict
+        found[name] = replace(evidence, controls=verdicts)
+    return replace(variant, parts=found)
