@@ -69,9 +69,10 @@ def slot(attempt: Slot) -> Slot:
     return Slot(*(getattr(attempt, name) for name in Slot.__struct_fields__))
 
 
-def load(workspace: Workspace) -> list[ImportedAttempt]:
+def load(workspace: Workspace, family: str = "") -> list[ImportedAttempt]:
+    """Those at one family, or else all."""
     reader = Reader(folder(workspace), "imported")
-    return [reader.typed(fields | {"usage": fields}, ImportedAttempt) for fields in reader.new()]
+    return [reader.typed(own | {"usage": own}, ImportedAttempt) for own in reader.new(family)]
 
 
 def require_name(entry: str) -> None:

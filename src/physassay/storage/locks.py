@@ -1,6 +1,5 @@
 """Locks on files, which hold across jobs. A killed job's locks go with it."""
 
-import asyncio
 import contextlib
 import errno
 import fcntl
@@ -60,6 +59,8 @@ class Claims:
 
     @contextlib.asynccontextmanager
     async def claim(self, key: str, wait: bool = True) -> AsyncIterator[None]:
+        import asyncio  # which most jobs can do without
+
         byte = int(key[:7], 16)
         while byte in self._held or not lock(self._descriptor, byte, wait=False):
             if not wait:

@@ -111,7 +111,9 @@ def conversations(
 
     One store is in memory at a time.
     """
-    outside = {attempt.key: attempt for attempt in imported.load(plan.workspace)}
+    families = {attempt.family for attempt in attempts}
+    given_outside = imported.load(plan.workspace, families.pop() if len(families) == 1 else "")
+    outside = {attempt.key: attempt for attempt in given_outside}
     groups = defaultdict(list)
     for attempt in attempts:
         groups[attempt.entry, attempt.track].append(attempt)

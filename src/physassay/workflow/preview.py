@@ -151,11 +151,11 @@ def tried(plan: Plan, name: str, count: int) -> Iterator[Look]:
 
 def stored(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
     """An entry's attempts at today's wording of a variant, graded against today's gold."""
-    if family not in plan.corpus.folders:
+    if family not in plan.corpus:
         return []
     entry = plan.config.entries.get(name)
     overrides = overlaid(plan.overrides, {"protocols": list(PROTOCOLS), "models": [], "splits": []})
-    outside = [a for a in imported.load(plan.workspace) if (a.entry, a.family) == (name, family)]
+    outside = [a for a in imported.load(plan.workspace, family) if a.entry == name]
     if not outside and (entry or "/" in name):
         frozen = {name: {"model": entry.model if entry else name, "frozen": True}}
         overrides = overlaid(overrides, {"models": [name], "entries": frozen})
@@ -191,7 +191,7 @@ def noted(
     stores = {own.store: store.named(workspace, own.store) for own, _ in found if own.store}
     for each in stores.values():
         each.load()
-    outside = {attempt.key: attempt for attempt in imported.load(workspace)}
+    outside = {attempt.key: attempt for attempt in imported.load(workspace, family)}
     looks = []
     for own, attempt in found:
         if own.wording != found[-1][0].wording:

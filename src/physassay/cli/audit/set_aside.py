@@ -42,7 +42,7 @@ def set_aside(
         raise AssayError("Choose the attempts with --faulty, --outcome, --family or the like.")
     if not reason.strip():
         raise AssayError("--reason is empty. Say why these attempts are not the model's own.")
-    plan, attempts = last_run.load(Workspace.require())
+    plan, attempts = last_run.load(Workspace.require(), family or ())
     if not (settings := plan.config.selected().get(entry)):
         known = suggest(entry, plan.config.selected()) if plan.config.selected() else ""
         raise AssayError(f"`{entry}` is no entry that the last run called. {known}".strip())
