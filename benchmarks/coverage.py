@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import binom
 
-from physassay.stats import bounds, clopper_pearson
 from physassay.stats.paired import interval
+from physassay.stats.scores import bounds, clopper_pearson
 
 MEANS, CORRELATIONS, TRIES = (0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99), (0.1, 0.4, 0.7), 15
 FAMILIES = (5, 10, 17, 20, 40, 70)

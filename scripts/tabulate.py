@@ -9,6 +9,7 @@ from physassay.errors import warn
 from physassay.gold import ledger
 from physassay.history import releases
 from physassay.history.rounds import Journal
+from physassay.migrations.workspace_files import bring_up_to_date
 from physassay.models.store import on_track
 from physassay.records import Graded
 from physassay.scoring import disputes
@@ -16,7 +17,7 @@ from physassay.scoring.answer_key import AnswerKey, build
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.versions import Labels
 from physassay.storage.derived import read_derived
-from physassay.storage.files import write_text
+from physassay.storage.files import write_bytes, write_text
 from physassay.tables import audit, columns, evidence, flips, leaderboard, provenance
 from physassay.tables.ranking import Comparison
 from physassay.tables.standing import Standing
@@ -24,6 +25,7 @@ from physassay.terminal import plain
 from physassay.verifiers import runnable
 from physassay.workflow import inputs, job
 from physassay.workflow.plan import Plan
+from physassay.workspace import BUNDLED
 
 
 def context(
@@ -114,6 +116,7 @@ def main(
     write_text(folder / "metrics.json", metrics + "\n")
     note_rounds(plan, graded, key)
     columns.write(output, board, Standing)
+    bring_up_to_date(workspace.root, folder, BUNDLED / "dvc.yaml", write_bytes)
 
 
 if __name__ == "__main__":

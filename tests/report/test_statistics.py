@@ -12,18 +12,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import NormalIndPower
 from support.project import REPOSITORY
 
-from physassay.stats import (
-    clopper_pearson,
-    difference,
-    families_needed,
-    holm,
-    pass_all,
-    pass_any,
-    score,
-    sign_flip,
-    wilson,
-)
-from physassay.stats.paired import widened
+from physassay.stats.paired import difference, families_needed, holm, sign_flip, widened
+from physassay.stats.scores import Runs, clopper_pearson, pass_all, pass_any, wilson
 
 
 @pytest.mark.parametrize(("solved", "count"), [(49, 50), (0, 70), (8, 8), (4, 5)])
@@ -32,6 +22,10 @@ def test_the_interval_is_wilsons(solved, count):
     assert wilson(solved / count, count) == pytest.approx(tuple(expected), abs=1e-12)
     exact = binomtest(solved, count).proportion_ci(method="exact")
     assert clopper_pearson(solved / count, count) == pytest.approx(tuple(exact), abs=1e-9)
+
+
+def score(attempts):
+    return Runs(attempts).score()
 
 
 def test_each_family_counts_once_and_four_of_five_is_consistent():

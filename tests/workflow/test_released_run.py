@@ -17,9 +17,10 @@ from support.provider import Provider
 from physassay import AssayError, __version__
 from physassay.history import archive, releases
 from physassay.workflow import release
-from physassay.workspace import Workspace
+from physassay.workspace import BUNDLED, Workspace
 
 SAMPLES = {"format-1-run": 23, "format-1-audit": 24}  # with the number of each one's tables
+UNORDERED = ("attempts.csv", "errata_scores.csv")  # their rows come as the attempts are graded
 
 
 def unpacked(name, folder):
@@ -70,7 +71,9 @@ def test_every_released_column_keeps_its_cells(upgraded):
         if any(made.get("release", ())):  # the tables were made before their release was
             assert set(made["release"]) == {"v1"}
             expected["release"] = made["release"]
-        assert {name: made.get(name) for name in expected} == expected, table
+        order = sorted if table in UNORDERED else list
+        rows = [order(zip(*map(own.get, expected), strict=True)) for own in (made, expected)]
+        assert rows[0] == rows[1], table
     assert (new / "metrics.json").read_bytes() == (old / "metrics.json").read_bytes()
     made, expected = (json.loads((folder / "provenance.json").read_text()) for folder in (new, old))
     for name in expected.keys() & {"config_version", "config", "versions", "gold_versions"}:
@@ -89,6 +92,12 @@ def test_the_prompts_keep_their_bytes(upgraded):
             versions = [sample["metadata"].pop("statement_version") for sample in (new, old)]
             assert versions[0].startswith(versions[1])
             assert new == old
+
+
+def test_a_run_brings_an_old_dvc_yaml_up_to_date_and_says_so(upgraded):
+    assert (upgraded / "dvc.yaml").read_text() == (BUNDLED / "dvc.yaml").read_text()
+    said = upgraded.done.err.count("brought dvc.yaml up to date")
+    assert said == (1 if upgraded.name == "format-1-run" else 0)
 
 
 def test_an_earlier_release_verifies(tmp_path):

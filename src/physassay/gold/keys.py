@@ -186,7 +186,9 @@ class GoldFiles:
             [line.id for line in ledger.errata(self.ledger)],
             [self._spec.get("agreement"), self.family.wording_key, self.family.wording.cautions],
             [file_hash(path) for path in [attested, *reports] if path.exists()],
-            code_version("values", "notation", "grading", "gold", "corpus", "records.py"),
+            code_version(
+                "values", "notation", "grading", "gold", "corpus", "migrations", "records.py"
+            ),
         )
         return key + self.family.data_key
 

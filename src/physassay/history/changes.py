@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from physassay.config import CONTROL_PREFIX
 from physassay.history.snapshot import FamilyState, PartState, Snapshot, Tally
 from physassay.records import Record
-from physassay.stats import Runs
+from physassay.stats.scores import Runs
 
 Problem = tuple[str, str, str]  # family, point and part, whatever the variant is called
 

@@ -8,7 +8,7 @@ from physassay.corpus.family import Corpus
 from physassay.gold import ledger
 from physassay.history.rounds import Journal, Round, Tried, Worded
 from physassay.records import Record
-from physassay.stats import Runs
+from physassay.stats.scores import Runs
 
 
 class RoundScore(Record, frozen=True):

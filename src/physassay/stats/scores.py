@@ -95,17 +95,12 @@ class Runs:
         return fmean(self.by_family(figure).values())
 
     def score(self) -> Score:
+        """Runs are averaged within a part, parts within a variant and variants within a family.
+
+        The interval counts each family once. A family's score lies between 0 and 1, so its variance
+        is at most that of one coin, and the interval errs on the wide side.
+        """
         families, variants = (len({where[:n] for where in self.counts}) for n in (1, 2))
         accuracy = self.overall()
         interval = bounds(accuracy, families)
         return Score(families, variants, accuracy, *interval, self.overall(consistent))
-
-
-def score(attempts: Iterable[tuple[str, str, str, bool]]) -> Score:
-    """Each attempt is its family, variant and part, and whether it is correct.
-
-    Runs are averaged within a part, parts within a variant and variants within a family. The
-    interval counts each family once. A family's score lies between 0 and 1, so its variance is at
-    most that of one coin, and the interval errs on the wide side.
-    """
-    return Runs(attempts).score()

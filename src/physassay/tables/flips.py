@@ -2,7 +2,7 @@
 
 from physassay.gold.ledger import Line
 from physassay.records import Graded, Record
-from physassay.stats import Runs
+from physassay.stats.scores import Runs
 from physassay.tables import columns
 from physassay.tables.standing import GROUP
 

@@ -18,7 +18,7 @@ from physassay.grading import OUTCOMES
 from physassay.models.accounting import total
 from physassay.records import Graded, Usage
 from physassay.scoring.versions import combined
-from physassay.stats import Runs, bounds, clopper_pearson
+from physassay.stats.scores import Runs, bounds, clopper_pearson
 from physassay.storage.files import digest
 from physassay.storage.spreadsheet import write_csv
 from physassay.tables import ranking

@@ -6,8 +6,8 @@ from collections import Counter
 from msgspec.structs import replace
 
 from physassay.records import Record
-from physassay.stats import Difference, Runs, difference, families_needed, holm
-from physassay.stats.paired import ALPHA
+from physassay.stats.paired import ALPHA, Difference, difference, families_needed, holm
+from physassay.stats.scores import Runs
 from physassay.tables.standing import Standing
 
 

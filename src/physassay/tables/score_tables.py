@@ -6,8 +6,8 @@ from statistics import fmean, median
 
 from pandas import DataFrame
 
-from physassay.stats import bounds, families_needed, holm, pass_all, pass_any
-from physassay.stats.paired import widened
+from physassay.stats.paired import families_needed, holm, widened
+from physassay.stats.scores import bounds, pass_all, pass_any
 from physassay.tables import frames, ranking
 from physassay.tables.results import PLACE, Results, place
 from physassay.tables.standing import BOARD, Standing, remark, title
