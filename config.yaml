@@ -46,8 +46,8 @@ entries:
 runs: 5
 
 # What models are asked: challenge, self-carryover, oracle-carryover. Each carryover protocol
-# costs about as many times the challenge as a family has checkpoints. `terse` asks the challenge
-# in a second, short wording, of the families that have a terse.md.
+# costs about as many times the challenge as a family has checkpoints. Any other name, such as
+# terse, asks the challenge in that wording, of the families that have a wordings/NAME.md.
 protocols: [challenge]
 
 # 2: solve freely, then fill the answer template. 1: both in one reply, for half the calls.

@@ -45,11 +45,12 @@ def main(
     reviews, verdicts = Reviews(workspace), Verdicts(workspace, plan.config)
     key = build(plan.corpus, inputs.certificates(plan, answer_key), plan.splits)
     labels = Labels(workspace, plan.config, key, inputs.statements(plan, statements))
-    items, terse = defaultdict(list), "terse" in plan.config.protocols
+    items = defaultdict(list)
     for item in key.values():
         items[item.family.id].append(item)
-    if terse and not any(plan.corpus[name].terse for name in plan.families):
-        warn("`protocols` names terse, but no family of this run has a terse.md.")
+    for wording in plan.wordings:
+        if not any(plan.corpus[name].has_wording(wording) for name in plan.families):
+            warn(f"`protocols` names {wording}, but no family of this run has that wording.")
     with contextlib.ExitStack() as stack:
         paths = answer_key, statements, *replies
         files = [stack.enter_context(contextlib.closing(Derived(path))) for path in paths]
@@ -63,7 +64,7 @@ def main(
             for family in changed:
                 verdicts.known |= cache.verdicts(family)
                 sources = [file.records(family, Attempt) for file in files[2:]]
-                built_in = list(controls.attempts(items[family], plan.config.runs, terse))
+                built_in = list(controls.attempts(items[family], plan.config.runs, plan.wordings))
                 sources.insert(len(plan.without_tools + plan.agents), built_in)  # before imports
                 for number, source in enumerate(sources):
                     origins.extend([number] * len(source))

@@ -42,11 +42,10 @@ def context(
             f"{name} is frozen and has no row, since it has answered none of these questions under "
             "these prompts and settings."
         )
-    parts = Counter((i.family.benchmark, i.variant.split, i.evidence.level) for i in key.values())
-    parts.update(
-        (i.family.benchmark, i.variant.split, "terse")
-        for i in key.values()
-        if i.family.terse and i.evidence.level == "challenge"
+    parts = Counter(
+        (item.family.benchmark, item.variant.split, protocol)
+        for item in key.values()
+        for protocol in filter(item.is_asked_under, item.family.protocols)
     )
     closed: Counter[str] = Counter()
     for family in plan.with_tasks:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pandas import DataFrame
 
+from physassay.corpus.wording import chosen_wording
 from physassay.errors import AssayError
 from physassay.records import Graded
 from physassay.scoring.attempts import COLUMNS, cells
@@ -73,6 +74,7 @@ class Benchmark:
         private: bool = False,
         levels: Collection[str] = ("challenge",),
         steps: int = 1,
+        wording: str | None = None,
         terse: bool = False,
         **settings: Any,
     ) -> list[Task]:
@@ -83,7 +85,5 @@ class Benchmark:
         plan = Plan(self._workspace, settings | {"steps": steps})
         if foreign := settings.keys() - plan.overrides.keys():
             raise AssayError(f"`{min(foreign)}` is no setting of config.yaml. Remove it.")
-        if terse:
-            exported.require_terse(plan, "terse=True")
-        found = exported.tasks(plan, private, "private=True")
-        return [task for task in found if task.level in wanted and task.terse == terse]
+        found = exported.tasks(plan, private, "private=True", chosen_wording(wording, terse))
+        return [task for task in found if task.level in wanted]

@@ -9,8 +9,6 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from physassay.errors import AssayError, warn
 from physassay.storage.yamlfile import Document, Strict, suggest, typed, validate
 
-Protocol = Literal["challenge", "self-carryover", "oracle-carryover", "terse"]
-PROTOCOLS: tuple[Protocol, ...] = ("challenge", "self-carryover", "oracle-carryover", "terse")
 Split = Literal["public", "private"]
 Track = Literal["no-tools", "isolated", "realistic"]
 Harness = Literal["builtin", "command", "codex", "claude-code", "gemini-cli", "antigravity"]
@@ -168,7 +166,8 @@ class Config(Strict):
     models: Annotated[list[str], Listed] = []
     entries: dict[str, Entry] = {}
     runs: Annotated[int, Field(gt=0, le=1000)] = 5
-    protocols: Annotated[list[Protocol], Listed, Field(min_length=1)] = ["challenge"]
+    # The plan checks these, since a family's wording is a protocol too.
+    protocols: Annotated[list[str], Listed, Field(min_length=1)] = ["challenge"]
     steps: Annotated[int, Field(ge=1, le=2)] = 2
     oracle_history: bool = True
     budget_usd: Annotated[Amount | None, BeforeValidator(_limit)] = 20

@@ -15,6 +15,19 @@ Message = dict[str, Any]  # in the OpenAI format
 Basis = Literal["two-solvers", "statistical", "refereed", "unverified"]
 Ending = Outcome | Literal[""]  # empty if there is an answer to grade
 
+FULL = "full"  # the name of the statement's own wording
+# These ask the full wording. Any other protocol asks the challenges in the wording of its name.
+CARRYOVERS = ("self-carryover", "oracle-carryover")
+PROTOCOLS = ("challenge", *CARRYOVERS)
+
+
+def wording_of(protocol: str) -> str:
+    return FULL if protocol in PROTOCOLS else protocol
+
+
+def level_of(protocol: str) -> str:
+    return "checkpoint" if protocol in CARRYOVERS else "challenge"
+
 
 class Record(Struct, frozen=True, omit_defaults=True):
     """A field that has its default is not stored."""
@@ -58,11 +71,23 @@ class Statement(Record, frozen=True):
     parts: dict[str, Asked]
     figures: dict[str, str] = {}  # PNG files in base64, by name
     attached: str = ""  # a hash of every file that comes with it, if any does
-    terse: "Statement | None" = None  # the challenges in the family's short wording
+    wording: str = FULL
+    other_wordings: dict[str, "Statement"] = {}  # of the challenges. Only the full one holds them.
+
+    @property
+    def wordings(self) -> dict[str, "Statement"]:
+        return {self.wording: self} | self.other_wordings
 
     def under(self, protocol: str) -> "Statement | None":
         """The wording that a protocol asks, if the family has it."""
-        return self.terse if protocol == "terse" else self
+        return self if protocol in PROTOCOLS else self.wordings.get(protocol)
+
+    def suffix(self, separator: str) -> str:
+        """What a name in an export ends in, so that no answer is taken for another wording's."""
+        return "" if self.wording == FULL else separator + self.wording
+
+    def id_of(self, part: str) -> str:
+        return f"{self.family}/{self.variant}/{part}{self.suffix('/')}"
 
 
 class Refereed(Record, frozen=True):

@@ -60,9 +60,10 @@ def test_each_spelling_is_caught_and_no_value_is_printed(private):
     assert f"{gold:.4f}"[:-1] not in done.text
 
 
-def test_a_private_statement_is_caught_in_its_terse_wording(private):
-    (private / "problems/pendulum/terse.md").write_text(terse_wording("Its period?"))
-    shown = ("show", "pendulum", "--terse", "--variant")
+def test_a_private_statement_is_caught_in_another_wording(private):
+    (private / "problems/pendulum/wordings").mkdir()
+    (private / "problems/pendulum/wordings/short.md").write_text(terse_wording("Its period?"))
+    shown = ("show", "pendulum", "--wording", "short", "--variant")
     (private / "notes.md").write_text(private.assay(*shown, "public-1").out)
     assert "No leak found" in private.assay("leaks").out
     (private / "notes.md").write_text(private.assay(*shown, "private-1").out)

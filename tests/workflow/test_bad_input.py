@@ -29,7 +29,7 @@ def test_the_config_is_checked_before_the_dag_is_built(project, setting, message
         ("runs: 2\nvarients: 3", "config.yaml:2: unknown key `varients`. Did you mean `variants`?"),
         ("runs: 2\n\nruns: 3", "config.yaml:3: `runs` is already set on line 1"),
         ("runs: 0", "config.yaml:1: `runs` is '0', but it should be greater than 0"),
-        ("protocols: [oracle]", "config.yaml:1: `protocols.0` is 'oracle', but it should be"),
+        ("protocols: [oracle]", "config.yaml:1: `protocols`: `oracle` is no protocol"),
         ("models: gpt-5", "config.yaml:1: `models`|`gpt-5` is not under `entries:`"),
         (
             "entries:\n  a:\n    model: openai/x\n    temprature: 1",

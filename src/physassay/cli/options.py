@@ -18,6 +18,17 @@ Overrides = Annotated[
     typer.Option("--config", metavar="KEY=VALUE", help="Override config.yaml, as for Snakemake."),
 ]
 FamilyName = Annotated[str, typer.Argument(metavar="FAMILY")]
+WordingName = Annotated[
+    str | None,
+    typer.Option("--wording", metavar="NAME", help="Use wordings/NAME.md, and not the statement."),
+]
+Terse = Annotated[bool, typer.Option("--terse", help="The same as --wording terse.")]
+
+
+def wording(name: str | None, terse: bool) -> str:
+    from physassay.corpus.wording import chosen_wording
+
+    return chosen_wording(name, terse)
 
 
 def pairs(items: list[str] | None, option: str) -> dict[str, str]:

@@ -12,15 +12,14 @@ from physassay.corpus.schema import SOLVERS, Problem
 from physassay.corpus.wording import Wording
 from physassay.errors import AssayError, shown
 from physassay.migrations import later_format
-from physassay.records import Basis, Values
-from physassay.storage.files import digest, file_hash, read_text
+from physassay.records import FULL, PROTOCOLS, Basis, Values
+from physassay.storage.files import digest, file_hash
 from physassay.storage.yamlfile import Document, suggest, validate
 from physassay.workspace import Workspace
 
 NAME = r"[A-Za-z0-9][\w-]*"
 MAIN = "main"
 SERVER_GRADED = "critpt"  # the benchmark whose answers are sent to its own server
-UNSEEN = re.compile(r"(?s)<!--.*?-->|\\COMMENT\{.*?\}")
 
 
 class Family:
@@ -81,20 +80,35 @@ class Family:
 
     @functools.cached_property
     def wording(self) -> Wording:
-        return wording.read(self.folder, self.problem.parts, optional=self.problem.fixed)
+        return wording.read_full(self.folder, self.problem.parts, optional=self.problem.fixed)
 
     @functools.cached_property
-    def terse(self) -> Wording | None:
-        """A second, short wording of the challenges."""
-        path = self.folder / layout.TERSE
-        return Wording(path, read_text(path)) if path.exists() else None
+    def other_wordings(self) -> dict[str, Wording]:
+        return wording.read_others(self.folder, self.problem.parts)
+
+    @property
+    def wordings(self) -> dict[str, Wording]:
+        return {FULL: self.wording} | self.other_wordings
+
+    @property
+    def protocols(self) -> tuple[str, ...]:
+        """Those under which it is asked."""
+        return *PROTOCOLS, *self.other_wordings
+
+    def has_wording(self, name: str) -> bool:
+        """Raises if a file of that name is no wording, since the family would be left out."""
+        if name == FULL or name in self.other_wordings:
+            return True
+        for path in (self.folder / layout.WORDINGS).glob("*.md"):
+            if path.stem == name:
+                raise AssayError(f"{shown(path)}: add a section headed `## setup`.")
+        return False
 
     @functools.cached_property
-    def terse_key(self) -> str:
-        """As `wording_key`, for the terse wording. Empty if there is none."""
-        return (
-            digest(self.wording_key, UNSEEN.sub("", self.terse.text).split()) if self.terse else ""
-        )
+    def other_wording_keys(self) -> dict[str, str]:
+        """As `wording_key`, for each of the other wordings."""
+        others = self.other_wordings.values()
+        return {other.name: digest(self.wording_key, other.seen.split()) for other in others}
 
     @property
     def attached(self) -> list[str]:
@@ -112,7 +126,7 @@ class Family:
         }
         paths = (self.folder / name for name in self.attached)
         files = [file_hash(path) for path in paths if path.is_file()]
-        text = f"{self.problem.setup} {UNSEEN.sub('', self.wording.text)}".split()
+        text = f"{self.problem.setup} {self.wording.seen}".split()
         return digest(text, parts, sorted(self.problem.parameters), files)
 
     @functools.cached_property

@@ -1,13 +1,13 @@
 """All that a family asks as one text, so that two revisions can be told apart and compared."""
 
 from physassay.corpus import attachments, parts
-from physassay.corpus.family import UNSEEN, Family
+from physassay.corpus.family import Family
 from physassay.storage.files import digest
 
 
-def text(family: Family, terse: bool = False) -> str:
-    problem, wording = family.problem, family.terse if terse and family.terse else family.wording
-    blocks = [problem.setup, UNSEEN.sub("", wording.text).strip()]
+def text(family: Family, wording: str) -> str:
+    problem = family.problem
+    blocks = [problem.setup, family.wordings[wording].seen.strip()]
     blocks += [task.instruction for task in problem.tasks.values()]
     for name, part in problem.parts.items():
         precision = part.unit if problem.imported else parts.precision(part)
@@ -18,6 +18,6 @@ def text(family: Family, terse: bool = False) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def version(family: Family, terse: bool = False) -> str:
+def version(family: Family, wording: str) -> str:
     """The length of a line is no part of it."""
-    return digest(text(family, terse).split(), length=8)
+    return digest(text(family, wording).split(), length=8)

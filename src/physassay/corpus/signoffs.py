@@ -49,7 +49,8 @@ def _content(family: Family, what: Signable) -> str:
         asked = problem.model_dump(
             mode="json", include={"parts", "parameters", "constraints"}, exclude_defaults=True
         )
-        return digest(family.terse_key or family.wording_key, asked)
+        # The key of any other wording covers the full one too.
+        return digest(*(family.other_wording_keys.values() or [family.wording_key]), asked)
     if what == "solution":
         hashes = list(map(file_hash, _with_inputs(layout.solutions(family.folder), family.folder)))
         return digest(hashes) if hashes else ""

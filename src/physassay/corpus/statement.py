@@ -16,6 +16,7 @@ from physassay.corpus.family import Family
 from physassay.corpus.wording import Wording
 from physassay.errors import AssayError, PrivateError, shown
 from physassay.records import Asked, Statement, Variant
+from physassay.storage.yamlfile import suggest
 
 CANARY = (
     "physassay canary 6d1f0c52-8b7e-4a39-9c04-e3a7b5d21f68: "
@@ -138,18 +139,18 @@ class Template:
     def __init__(self, family: Family) -> None:
         self.family, self.path = family, family.wording.path
         self._full = _Text(family, family.wording)
-        self._terse = _Text(family, family.terse) if family.terse else None
+        self._others = {name: _Text(family, own) for name, own in family.other_wordings.items()}
         declared = family.problem.parameters.items()
         self.unprinted = [n for n, p in declared if n not in self._full.used and not p.hidden]
-        if self._terse:
-            self._require_complete(self._terse)
+        for other in self._others.values():
+            self._require_complete(other)
 
-    def _require_complete(self, terse: _Text) -> None:
-        """A terse wording that lacks a number asks a question that nobody can answer."""
+    def _require_complete(self, other: _Text) -> None:
+        """A wording that lacks a number asks a question that nobody can answer."""
         problem = self.family.problem
         if problem.imported:
             raise AssayError(
-                f"{shown(terse.path)}: an imported problem has one wording. Remove it."
+                f"{shown(other.path)}: an imported problem has one wording. Remove it."
             )
         checkpoints = "|".join(map(re.escape, problem.checkpoints)) or "(?!)"
         headings = "|".join(map(re.escape, problem.parts))
@@ -157,9 +158,9 @@ class Template:
             rf"(?ms)^##[ \t]+(?:{checkpoints})\s*$.*?(?=^##[ \t]+(?:{headings})\s*$|\Z)"
         )
         needed = _named(re.sub(of_checkpoints, "", self._full.wording.text)) & self._full.used
-        if missing := sorted(needed & problem.parameters.keys() - _named(terse.wording.text)):
+        if missing := sorted(needed & problem.parameters.keys() - _named(other.wording.text)):
             raise AssayError(
-                f"{shown(terse.path)}: `{missing[0]}` is never printed. Add \\VAR{{{missing[0]}}}, "
+                f"{shown(other.path)}: `{missing[0]}` is never printed. Add \\VAR{{{missing[0]}}}, "
                 f"or \\COMMENT{{{missing[0]}}} if the challenge does not depend on it."
             )
 
@@ -185,23 +186,25 @@ class Template:
             figures=figures or {},
             attached=attachments.version(self.family, figures or {}),
         )
-        if not self._terse:
-            return full
-        sections = self._terse.sections(variant)
-        challenges = [name for name in problem.parts if name not in problem.checkpoints]
-        self._terse.require(sections, ("setup", *challenges))
+        others = {name: self._reworded(full, variant, name) for name in self._others}
+        return replace(full, other_wordings=others)
+
+    def _reworded(self, full: Statement, variant: Variant, wording: str) -> Statement:
+        sections = self._others[wording].sections(variant)
+        challenges = [name for name, asked in full.parts.items() if asked.level == "challenge"]
+        self._others[wording].require(sections, ("setup", *challenges))
         parts = {name: self._asked(name, sections[name]) for name in challenges}
-        return replace(full, terse=replace(full, setup=sections["setup"], parts=parts))
+        return replace(full, wording=wording, setup=sections["setup"], parts=parts)
 
     def worded(
-        self, variant: Variant, terse: bool, figures: dict[str, str] | None = None
+        self, variant: Variant, wording: str, figures: dict[str, str] | None = None
     ) -> Statement:
-        """One of the two wordings, for a command that has --terse."""
-        if found := self.render(variant, figures).under("terse" if terse else "challenge"):
-            return found
-        raise AssayError(
-            f"{shown(self.family.folder)}: has no {layout.TERSE}. Write it, or leave out --terse."
-        )
+        if not self.family.has_wording(wording):
+            raise AssayError(
+                f"{shown(self.family.folder)}: has no wording `{wording}` in {layout.WORDINGS}/. "
+                + suggest(wording, self.family.wordings)
+            )
+        return self.render(variant, figures).wordings[wording]
 
     def _asked(self, name: str, question: str) -> Asked:
         problem = self.family.problem
@@ -230,7 +233,7 @@ def markdown(family: Family, statements: list[Statement]) -> str:
         blocks += [f"![]({family.id}/{statement.variant}/{file})" for file in statement.figures]
         for part, asked in statement.parts.items():
             blocks += [f"### {part}", asked.question]
-        if terse := statement.terse:
-            blocks += ["### The terse wording", terse.setup]
-            blocks += [asked.question for asked in terse.parts.values()]
+        for name, other in statement.other_wordings.items():
+            blocks += [f"### The {name} wording", other.setup]
+            blocks += [asked.question for asked in other.parts.values()]
     return "\n\n".join(blocks) + "\n"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 
 from msgspec import structs
 
-from physassay.config import PROTOCOLS, Track
+from physassay.config import Track
 from physassay.corpus import attachments
 from physassay.corpus.family import Corpus, Family
 from physassay.corpus.schema import Part
@@ -22,10 +22,9 @@ from physassay.grading import OUTCOMES
 from physassay.models import imported
 from physassay.models.accounting import TOKENS
 from physassay.models.imported import ImportedAttempt
-from physassay.models.protocols import level_of
 from physassay.models.readings import outcome_of
 from physassay.models.templates import Prompts
-from physassay.records import Slot, Statement
+from physassay.records import Slot, Statement, level_of
 from physassay.storage.files import write_bytes
 from physassay.storage.lines import encoded
 
@@ -47,9 +46,7 @@ class Located(NamedTuple):
         return self.statement.under(protocol) or self.statement
 
 
-def export(
-    file: Path, statements: Iterable[Statement], corpus: Corpus, prompts: Prompts, terse: bool
-) -> int:
+def export(file: Path, statements: Iterable[Statement], corpus: Corpus, prompts: Prompts) -> int:
     """Write a sample for each challenge, with its binary files beside. Return how many."""
     samples: list[object] = []
     for statement in statements:
@@ -62,18 +59,13 @@ def export(
                     f"{file.stem}-files/{family.id}/{statement.variant}/{found.path.name}"
                 )
                 write_bytes(file.parent / beside[-1], found.read())
-        samples += _samples(family, statement, setup, beside, prompts.of(family.benchmark), terse)
+        samples += _samples(family, statement, setup, beside, prompts.of(family.benchmark))
     write_bytes(file, map(encoded, samples))
     return len(samples)
 
 
 def _samples(
-    family: Family,
-    statement: Statement,
-    setup: str,
-    files: list[str],
-    prompts: Prompts,
-    terse: bool,
+    family: Family, statement: Statement, setup: str, files: list[str], prompts: Prompts
 ) -> Iterator[object]:
     stem, parts = f"{family.id}/{statement.variant}", statement.parts
     checkpoints = [
@@ -84,7 +76,7 @@ def _samples(
     for name, part in parts.items():
         if part.level == "challenge":
             yield {
-                "id": imported.identity(statement, name, terse),
+                "id": statement.id_of(name),
                 "input": prompts.question(statement, name, setup, given=[], steps=1),
                 "target": "",
                 "metadata": {
@@ -157,9 +149,9 @@ def located(identity: str, version: str, lookup: Lookup) -> Located:
     if not (found := lookup(name, variant) or lookup(identity, "")):
         raise ValueError(unknown)
     family, statement = found
-    rest = rest if family.id == name else ""
-    part = rest.removesuffix(imported.TERSE_ID) or family.problem.challenge
-    protocols = ("terse",) if rest.endswith(imported.TERSE_ID) else PROTOCOLS
+    part, slash, wording = (rest if family.id == name else "").partition("/")
+    part = part or family.problem.challenge
+    protocols = statement.other_wordings.keys() & {wording} if slash else family.protocols
     wordings = {
         protocol: worded
         for protocol in protocols

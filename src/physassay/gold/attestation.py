@@ -17,7 +17,7 @@ from physassay.corpus.family import Family
 from physassay.corpus.statement import Template
 from physassay.errors import AssayError, shown
 from physassay.migrations import FORMAT, upgraded
-from physassay.records import Record, Variant
+from physassay.records import FULL, Record, Variant
 from physassay.storage.files import digest, read_text, write_text
 from physassay.storage.yamlfile import suggest
 
@@ -36,12 +36,16 @@ class Attestation(Record, frozen=True):
     wording: str = ""  # a hash of that, less the tolerances.
     allowed: dict[str, list[str]] = {}  # the loosest rtol and atol that each part had
     set_aside: str = ""  # why a person holds it to be wrong
-    terse: bool = False  # whether it saw the terse wording
+    wording_name: str = FULL
     earlier: list["Attestation"] = []  # by other models, or of other variants
 
 
-def _asked(family: Family, variant: Variant, terse: bool) -> str:
-    rendered = Template(family).worded(variant, terse)
+def _wording_key(family: Family, wording: str) -> str:
+    return family.other_wording_keys[wording] if wording != FULL else family.wording_key
+
+
+def _asked(family: Family, variant: Variant, wording: str) -> str:
+    rendered = Template(family).worded(variant, wording)
     files = [
         {"name": name, "media": file.media, "sha256": file.sha256}
         for name, file in zip(family.attached, attachments.declared(family), strict=True)
@@ -53,15 +57,16 @@ def is_current(family: Family, record: Attestation) -> bool:
     """False if the statement has changed since."""
     fits = record.variant.parameters.keys() == family.problem.parameters.keys()
     try:
-        return fits and record.statement == _asked(family, record.variant, record.terse)
+        return fits and record.statement == _asked(family, record.variant, record.wording_name)
     except AssayError:  # a faulty statement is reported where it is rendered for a model
         return False
 
 
 def is_binding(family: Family, record: Attestation) -> bool:
     """A new tolerance outdates a solution as evidence for the gold, but not as evidence against."""
-    wording = family.terse_key if record.terse else family.wording_key
-    return record.wording == wording or is_current(family, record)
+    if record.wording_name not in family.wordings:
+        return False
+    return record.wording == _wording_key(family, record.wording_name) or is_current(family, record)
 
 
 def sections(family: Family, text: str) -> dict[str, str]:
@@ -73,25 +78,26 @@ def sections(family: Family, text: str) -> dict[str, str]:
 
 
 def write(
-    family: Family, variant: Variant, model: str, replies: dict[str, str], terse: bool
+    family: Family, variant: Variant, model: str, replies: dict[str, str], wording: str
 ) -> None:
     record = Attestation(
         evidence="model-solved from the statement alone",
         model=model,
         date=datetime.datetime.now(datetime.UTC).date().isoformat(),
         variant=variant,
-        statement=_asked(family, variant, terse),
+        statement=_asked(family, variant, wording),
         replies=replies,
-        wording=family.terse_key if terse else family.wording_key,
-        terse=terse,
+        wording=_wording_key(family, wording),
+        wording_name=wording,
         allowed={name: list(map(str, family.problem.parts[name].loosest())) for name in replies},
     )
     others = [
         other
         for other in recorded(family)
-        if (other.model, other.variant, other.terse) != (model, variant, terse) or other.set_aside
+        if (other.model, other.variant, other.wording_name) != (model, variant, wording)
+        or other.set_aside
     ]
-    _save(family, sorted([record, *others], key=lambda each: each.terse))
+    _save(family, sorted([record, *others], key=lambda each: each.wording_name != FULL))
 
 
 def _save(family: Family, records: list[Attestation]) -> None:
@@ -114,10 +120,13 @@ def recorded(family: Family) -> list[Attestation]:
     return [replace(record, earlier=[]), *record.earlier] if record else []
 
 
-def standing(family: Family, terse: bool = False) -> list[Attestation]:
+def of_wording(family: Family, wording: str = FULL) -> list[Attestation]:
+    return [record for record in recorded(family) if record.wording_name == wording]
+
+
+def standing(family: Family, wording: str = FULL) -> list[Attestation]:
     """Those that are of today's statement, and not set aside."""
-    own = (record for record in recorded(family) if record.terse == terse)
-    return [record for record in own if not record.set_aside and is_current(family, record)]
+    return [r for r in of_wording(family, wording) if not r.set_aside and is_current(family, r)]
 
 
 def binding(family: Family) -> list[Attestation]:

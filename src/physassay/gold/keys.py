@@ -181,7 +181,7 @@ class GoldFiles:
         key = digest(
             [self.key(stage) for stage in ("variants", *self.roles)],
             [list(self._spec["parts"].items()), self._spec.get("anchors")],
-            [self._spec.get("unanchored"), self.family.terse_key],
+            [self._spec.get("unanchored"), self.family.other_wording_keys],
             self.family.comparison_hashes,
             [line.id for line in ledger.errata(self.ledger)],
             [self._spec.get("agreement"), self.family.wording_key, self.family.wording.cautions],
@@ -197,11 +197,8 @@ class GoldFiles:
         family, problem = self.family, self.family.problem
         return digest(
             self.key("variants"),
-            [
-                family.wording.text,
-                family.terse and family.terse.text,
-                attachments.version(family, {}),
-            ],
+            {name: wording.text for name, wording in family.wordings.items()},
+            attachments.version(family, {}),
             [problem.title, family.attached, problem.setup, repr(problem.tasks)],
             [[name, part.model_dump(mode="json")] for name, part in problem.parts.items()],
             self.key("figures") if "figures" in self.roles else None,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from physassay.config import CONTROL_PREFIX
 from physassay.history.snapshot import FamilyState, PartState, Snapshot, Tally
-from physassay.records import Record
+from physassay.records import FULL, Record, wording_of
 from physassay.stats.scores import Runs
 
 Problem = tuple[str, str, str]  # family, point and part, whatever the variant is called
@@ -73,13 +73,16 @@ def _of_family(
     if old.benchmark != new.benchmark:
         yield Alteration(name, "moved", f"from the benchmark {old.benchmark} to {new.benchmark}")
     attached = any(a.attachments != b.attachments for _, a, b in shared)
-    if attached or old.wording != new.wording or any(a.words != b.words for _, a, b in shared):
-        detail = f"wording {old.wording} became {new.wording}" if old.wording != new.wording else ""
+    was, now = old.wordings[FULL], new.wordings[FULL]
+    if attached or was != now or any(a.words[FULL] != b.words[FULL] for _, a, b in shared):
+        detail = f"wording {was} became {now}" if was != now else ""
         yield Alteration(name, "reworded", "its attachments changed" if attached else detail)
-    if bool(old.terse) != bool(new.terse):
-        yield Alteration(name, "terse wording added" if new.terse else "terse wording removed")
-    elif old.terse != new.terse:
-        yield Alteration(name, "reworded", f"terse wording {old.terse} became {new.terse}")
+    for wording in sorted({*old.wordings, *new.wordings} - {FULL}):
+        was, now = old.wordings.get(wording, ""), new.wordings.get(wording, "")
+        if not (was and now):
+            yield Alteration(name, f"{wording} wording {'added' if now else 'removed'}")
+        elif was != now:
+            yield Alteration(name, "reworded", f"{wording} wording {was} became {now}")
     yield from _of_variants(name, old, new, withdrawals)
     reasons = [reason for erratum, reason in new.errata.items() if erratum not in old.errata]
     if parts := dict.fromkeys(part for part, a, b in shared if a.gold != b.gold):
@@ -149,7 +152,7 @@ def _all_parts(state: Snapshot) -> dict[Problem, PartState]:
 
 
 def _asked(part: PartState, protocol: str) -> tuple[str, str]:
-    return part.terse if protocol == "terse" else part.words, part.attachments
+    return part.words[wording_of(protocol)], part.attachments
 
 
 def _moves(old: Snapshot, new: Snapshot) -> Iterator[Move]:

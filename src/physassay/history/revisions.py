@@ -7,7 +7,7 @@ from physassay.corpus import revision
 from physassay.corpus.family import Corpus
 from physassay.gold import ledger
 from physassay.history.rounds import Journal, Round, Tried, Worded
-from physassay.records import Record
+from physassay.records import FULL, Record, wording_of
 from physassay.stats.scores import Runs
 
 
@@ -29,21 +29,27 @@ class Revision(Record, frozen=True):
     present: bool
     text: str
     scores: list[RoundScore]
+    name: str  # of the wording that this is a version of
 
 
-def of(corpus: Corpus, name: str) -> list[Revision]:
-    """It also serves a family that has been removed."""
-    journal, present, errata = Journal(corpus.workspace, name), "", 0
-    wordings = {own.wording: own for own in journal.wordings.values()}
-    if name in corpus or not wordings:
+def revisions_of(corpus: Corpus, name: str) -> list[Revision]:
+    """The versions of a family's wordings, oldest first, even if the family has been removed."""
+    journal, present, errata = Journal(corpus.workspace, name), dict[str, str](), 0
+    versions = {own.wording: own for own in journal.wordings.values()}
+    if name in corpus or not versions:
         family = corpus[name]
-        present, errata = revision.version(family), len(ledger.errata(ledger.of(family)))
-        wordings.setdefault(present, Worded(name, present, "", revision.text(family)))
+        errata = len(ledger.errata(ledger.of(family)))
+        for wording in family.wordings:
+            present.setdefault(version := revision.version(family, wording), wording)
+            versions.setdefault(version, Worded(name, version, "", revision.text(family, wording)))
     found = []
-    for version, wording in wordings.items():
+    for version, worded in versions.items():
         rounds = sorted(own for own in journal.rounds if own.wording == version)
         scores = [_score(own, journal.rounds[own].values(), errata) for own in rounds]
-        found.append(Revision(version, wording.date, version == present, wording.text, scores))
+        wording = wording_of(rounds[0].protocol) if rounds else present.get(version, FULL)
+        found.append(
+            Revision(version, worded.date, version in present, worded.text, scores, wording)
+        )
     return found
 
 

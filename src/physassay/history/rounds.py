@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from physassay.corpus import revision
-from physassay.records import Graded, Record
+from physassay.records import Graded, Record, wording_of
 from physassay.scoring.answer_key import AnswerKey, item_of
 from physassay.storage.files import is_writable
 from physassay.storage.lines import Appender, Reader, unique_name
@@ -93,7 +93,7 @@ class Journal:
         by_family = defaultdict(list)
         for attempt in attempts:
             if attempt.complete and not attempt.control:
-                by_family[attempt.family, attempt.protocol == "terse"].append(attempt)
+                by_family[attempt.family, wording_of(attempt.protocol)].append(attempt)
         lines = [
             line
             for (family, _), own in by_family.items()
@@ -110,8 +110,8 @@ class Journal:
         store_name: Callable[[str, str], str],
         errata: int,
     ) -> Iterator[_Line]:
-        family, terse = item_of(key, attempts[0]).family, attempts[0].protocol == "terse"
-        version, news = revision.version(family, terse), defaultdict(list)
+        family, wording_name = item_of(key, attempts[0]).family, wording_of(attempts[0].protocol)
+        version, news = revision.version(family, wording_name), defaultdict(list)
         points = {a.variant: item_of(key, a).variant for a in attempts}
         ids = {name: variant.point for name, variant in points.items()}
         for a in attempts:
@@ -125,6 +125,6 @@ class Journal:
         wording = None
         if (family.id, version) not in self.wordings:
             today = datetime.datetime.now(datetime.UTC).date().isoformat()
-            wording = Worded(family.id, version, today, revision.text(family, terse))
+            wording = Worded(family.id, version, today, revision.text(family, wording_name))
         if news:
             yield _Line(family.id, wording, list(news.items()))

@@ -15,11 +15,10 @@ _RULES = {"kind", "rtol", "atol", "unit", "tests", "alternatives"}
 
 
 class PartState(Record, frozen=True):
-    words: str  # a hash, as are the next two
-    attachments: str
+    words: dict[str, str]  # a hash for each wording that asks it
+    attachments: str  # a hash, as is the next
     rules: str  # by which an answer is compared
     gold: Tree  # as it was accepted, so its last digits do not move
-    terse: str = ""  # as `words`, if the part has a terse wording
 
 
 class VariantState(Record, frozen=True):
@@ -30,10 +29,9 @@ class VariantState(Record, frozen=True):
 
 class FamilyState(Record, frozen=True):
     benchmark: str
-    wording: str
+    wordings: dict[str, str]  # the version of each, by its name
     errata: dict[str, str]  # each one's reason, by its id
     variants: dict[str, VariantState]
-    terse: str = ""  # as `wording`, if the family has a terse one
 
 
 class Tally(Record, frozen=True):
@@ -70,13 +68,12 @@ def _part(item: Item, statement: Statement) -> PartState:
     family = item.family
     part = family.problem.parts[item.part]
     compared = family.comparison_hashes if part.comparison or family.problem.tasks else None
-    terse = statement.terse
+    asking = (worded for worded in statement.wordings.values() if item.part in worded.parts)
     return PartState(
-        words=imported.asked(statement, item.part),
+        words={worded.wording: imported.asked(worded, item.part) for worded in asking},
         attachments=statement.attached,
         rules=digest(part.model_dump(mode="json", include=_RULES, exclude_defaults=True), compared),
         gold=item.evidence.accepted,
-        terse=imported.asked(terse, item.part) if terse and item.part in terse.parts else "",
     )
 
 
@@ -87,9 +84,8 @@ def families(key: AnswerKey, statements: Iterable[Statement]) -> dict[str, Famil
         family, variant = items[0].family, items[0].variant
         if family.id not in found:
             errata = {line.id: line.reason for line in ledger.errata(ledger.of(family))}
-            wording = revision.version(family)
-            terse = revision.version(family, terse=True) if family.terse else ""
-            found[family.id] = FamilyState(family.benchmark, wording, errata, {}, terse)
+            wordings = {name: revision.version(family, name) for name in family.wordings}
+            found[family.id] = FamilyState(family.benchmark, wordings, errata, {})
         parts = {item.part: _part(item, statement) for item in items}
         state = VariantState(variant.point, variant.parameters, parts)
         found[family.id].variants[variant.name] = state

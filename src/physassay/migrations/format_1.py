@@ -30,8 +30,31 @@ def _ledger(fields: Fields) -> Fields:
     return fields | {"point": fields.get("point") or fields.get("variant") or ""}
 
 
+def _attestation(fields: Fields) -> Fields:
+    """A flag told the one other wording from the full one."""
+    for record in (fields, *fields.get("earlier", [])):
+        record["wording_name"] = "terse" if record.get("terse") else "full"
+    return fields
+
+
+def _by_wording(state: Fields, full: str) -> Fields:
+    return {"full": state[full]} | ({"terse": state["terse"]} if "terse" in state else {})
+
+
+def _archive(fields: Fields) -> Fields:
+    """The hash of the terse wording stood beside that of the full one."""
+    for family in fields["snapshot"]["families"].values():
+        family["wordings"] = _by_wording(family, "wording")
+        for variant in family["variants"].values():
+            for part in variant["parts"].values():
+                part["words"] = _by_wording(part, "words")
+    return fields
+
+
 # By the kind that a record's reader names. A kind with no step has kept its shape.
 STEPS: dict[str, Callable[[Fields], Fields]] = {
+    "archive": _archive,
+    "attestation": _attestation,
     "certificate": _certificate,
     "charge": _charge,
     "ledger": _ledger,

@@ -15,7 +15,6 @@ from physassay.storage.files import digest, write_bytes
 from physassay.storage.lines import Reader, versioned
 from physassay.workspace import Workspace
 
-TERSE_ID = "/terse"
 _BLANK = {"model": "", "outcome": "", "reason": "", "reply": ""}
 
 
@@ -54,11 +53,6 @@ def asked(statement: Statement, part: str) -> str:
 def version(statement: Statement, part: str) -> str:
     """What an export calls a question, so that an answer to it can be recognised."""
     return asked(statement, part) + statement.attached
-
-
-def identity(statement: Statement, part: str, terse: bool) -> str:
-    """The id in an export. It names a terse wording, so that no answer is taken for the other's."""
-    return f"{statement.family}/{statement.variant}/{part}{TERSE_ID if terse else ''}"
 
 
 def is_version(given: str, statement: Statement, part: str) -> bool:

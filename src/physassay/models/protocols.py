@@ -6,7 +6,7 @@ from typing import Any
 
 from physassay.config import Config
 from physassay.models.templates import Prompts
-from physassay.records import Attempt, Ending, Message, Reply, Statement, Usage
+from physassay.records import Attempt, Ending, Message, Reply, Statement, Usage, level_of
 
 Ask = Callable[[list[Message], int], Awaitable[Reply | None]]
 
@@ -55,10 +55,6 @@ class Turns:
     text: str = ""
     replies: list[Reply] = field(default_factory=list)
     unanswered: list[Message] = field(default_factory=list)  # the request that failed, if one did
-
-
-def level_of(protocol: str) -> str:
-    return "challenge" if protocol in ("challenge", "terse") else "checkpoint"
 
 
 def _text(record: Reply) -> str:

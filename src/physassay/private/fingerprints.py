@@ -204,14 +204,14 @@ class Fingerprints:
     ) -> None:
         template = Template(family)
 
-        def lines_at(values: dict[str, str], terse: bool) -> list[str]:
-            return template.worded(Variant("", 0, values), terse).setup.split("\n")
+        def lines_at(values: dict[str, str], wording: str) -> list[str]:
+            return template.worded(Variant("", 0, values), wording).setup.split("\n")
 
         # A release publishes the public statements, and a line of theirs is no secret.
         current = [values for values in known if values.keys() == variant.parameters.keys()]
-        for terse in (False, True) if family.terse else (False,):
-            usual = {line for values in current for line in lines_at(values, terse)}
-            ours = lines_at(variant.parameters, terse)
+        for wording in family.wordings:
+            usual = {line for values in current for line in lines_at(values, wording)}
+            ours = lines_at(variant.parameters, wording)
             if lines := [_compact(line) for line in ours if line not in usual]:
                 self._passages.append((lines, 1, f"the statement of {name}"))
 

@@ -66,7 +66,7 @@ def described(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> d
             "setup": typeset(statement.setup),
             "files": [_file(folder, file) for file in attachments.of(family, statement.figures)],
             "parts": parts,
-            "terse": _terse(statement.terse) if statement.terse else None,
+            "wordings": list(map(_wording, statement.other_wordings.values())),
         }
     return {
         "title": family.problem.title,
@@ -92,10 +92,10 @@ def described(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> d
     }
 
 
-def _terse(statement: Statement) -> dict[str, object]:
+def _wording(statement: Statement) -> dict[str, object]:
     macros = macros_of(statement)
     parts = {n: {"question": typeset(p.question, macros)} for n, p in statement.parts.items()}
-    return {"setup": typeset(statement.setup), "parts": parts}
+    return {"name": statement.wording, "setup": typeset(statement.setup), "parts": parts}
 
 
 def _digits(digits: dict[str, Any]) -> str:

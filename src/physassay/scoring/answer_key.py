@@ -9,7 +9,7 @@ from physassay.corpus import parts
 from physassay.corpus.family import Corpus, Family
 from physassay.gold.checks.rounding import as_asked
 from physassay.grading import Question
-from physassay.records import Certificate, CertifiedVariant, Evidence, Slot
+from physassay.records import Certificate, CertifiedVariant, Evidence, Slot, level_of
 from physassay.storage.files import digest
 from physassay.values.tree import NO_GOLD
 
@@ -29,6 +29,9 @@ class Item:
     @functools.cached_property
     def question(self) -> Question:
         return parts.certified(self.family, self.variant, self.part, self.evidence)
+
+    def is_asked_under(self, protocol: str) -> bool:
+        return self.evidence.level == level_of(protocol) and protocol in self.family.protocols
 
     @property
     def has_gold(self) -> bool:

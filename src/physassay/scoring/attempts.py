@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from physassay.config import CONTROL_PREFIX
 from physassay.corpus.family import SERVER_GRADED
 from physassay.grading import Verdict
-from physassay.records import Attempt, Graded, Usage
+from physassay.records import Attempt, Graded, Usage, wording_of
 from physassay.scoring.answer_key import AnswerKey, Item, item_of
 from physassay.scoring.reviews import Reviews, answer_id
 from physassay.scoring.verdicts import Verdicts
@@ -88,7 +88,7 @@ def _placed(attempt: Attempt, item: Item, labels: Labels) -> Graded:
         split=item.variant.split,
         benchmark=benchmark,
         gold_version=labels.gold[benchmark, item.variant.split],
-        wording_version=(labels.terse if attempt.protocol == "terse" else labels.wording)[place],
+        wording_version=labels.wordings[place][wording_of(attempt.protocol)],
         attachments_version=labels.attachments[place],
         basis=item.evidence.basis,
         referees="; ".join(item.evidence.referees),

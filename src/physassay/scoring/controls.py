@@ -5,28 +5,25 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from physassay.config import PROTOCOLS
 from physassay.gold.checks import controls
 from physassay.models import accounting
-from physassay.models.protocols import NO_TOOLS, level_of
-from physassay.records import Attempt
+from physassay.models.protocols import NO_TOOLS
+from physassay.records import PROTOCOLS, Attempt
 from physassay.scoring.answer_key import Item
 
 _FREE = replace(accounting.usage([], None), seconds=None)
 
 
-def attempts(asked: Iterable[Item], runs: int, terse: bool) -> Iterator[Attempt]:
-    """Every control's attempts, under every protocol. The terse one is left out unless wanted."""
+def attempts(asked: Iterable[Item], runs: int, wordings: list[str]) -> Iterator[Attempt]:
+    """Every control's attempts, under every built-in protocol and in these other wordings."""
     for _, group in itertools.groupby(asked, lambda item: (item.family.id, item.variant.name)):
         items = [item for item in group if not item.family.problem.tasks]
         replies = [
             controls.replies(i.family.problem.parts[i.part], i.evidence, runs) for i in items
         ]
-        for protocol, run in itertools.product(PROTOCOLS, range(runs)):
+        for protocol, run in itertools.product((*PROTOCOLS, *wordings), range(runs)):
             for item, said in zip(items, replies, strict=True):
-                if protocol == "terse" and not (terse and item.family.terse):
-                    continue
-                if item.evidence.level == level_of(protocol):
+                if item.is_asked_under(protocol):
                     for control, texts in said.items():
                         yield _attempt(control, item, protocol, run + 1, texts[run % len(texts)])
 

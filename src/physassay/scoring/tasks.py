@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from physassay.agents.transcripts import text_of
 from physassay.config import Config
-from physassay.corpus import attachments
+from physassay.corpus import attachments, layout
 from physassay.grading import Limits, Question, Verdict
 from physassay.grading.grader import own_grader
 from physassay.grading.verdict import Outcome
@@ -19,20 +19,24 @@ from physassay.scoring.reviews import Reviews, answer_id
 class Task:
     """One part of one variant. It holds the gold, and can be pickled for a worker process."""
 
-    id: str  # FAMILY/VARIANT/PART, and /terse for that wording
+    id: str  # FAMILY/VARIANT/PART, and /WORDING unless that is the full one
     family: str
     variant: str
     part: str
     level: str
     split: str
     benchmark: str
+    wording: str
     statement_version: str
     messages: list[Message] = field(repr=False)  # in the OpenAI format, with any attachments
     follow_up: str = field(repr=False)  # the second turn, if there are two steps
     _question: Question = field(repr=False)
     _limits: Limits = field(repr=False)
     _reviewed: dict[str, Outcome] = field(repr=False)
-    terse: bool = False
+
+    @property
+    def terse(self) -> bool:
+        return self.wording == layout.TERSE
 
     @property
     def prompt(self) -> str:
@@ -59,30 +63,25 @@ def is_gradable(item: Item) -> bool:
 
 
 def task(
-    item: Item,
-    statement: Statement,
-    config: Config,
-    prompts: Prompts,
-    reviews: Reviews,
-    terse: bool,
+    item: Item, statement: Statement, config: Config, prompts: Prompts, reviews: Reviews
 ) -> Task:
     family, part = item.family, statement.parts[item.part]
     prompts, steps = prompts.of(family.benchmark), config.steps
     text = prompts.question(statement, item.part, statement.setup, given=[], steps=steps)
     blocks = list(map(attachment_block, attachments.of(family, statement.figures)))
     return Task(
-        id=imported.identity(statement, item.part, terse),
+        id=statement.id_of(item.part),
         family=family.id,
         variant=statement.variant,
         part=item.part,
         level=part.level,
         split=statement.split,
         benchmark=family.benchmark,
+        wording=statement.wording,
         statement_version=imported.version(statement, item.part),
         messages=[*prompts.opening(steps), prompts.message(text, blocks)],
         follow_up=prompts.render("fill", template=part.template) if steps == 2 else "",
         _question=item.question,
         _limits=Limits(config.grading.cpu_seconds, config.grading.memory_mb),
         _reviewed=reviews.outcomes(item),
-        terse=terse,
     )

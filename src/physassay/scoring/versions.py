@@ -40,26 +40,26 @@ class Labels:
         self.gold = gold_versions(key, workspace.seed)
         benchmarks = {benchmark for benchmark, _ in self.gold}
         self.prompts = {name: templates.versions(workspace, config, name) for name in benchmarks}
-        self.wording: dict[Place, str] = {}
-        self.terse: dict[Place, str] = {}
+        self.wordings: dict[Place, dict[str, str]] = {}  # by each wording's name
         self.attachments: dict[Place, str] = {}
         for statement in statements:
             salt = workspace.seed if statement.split == "private" else None
             files = statement.attached and digest(statement.attached, salt, length=12)
             for part in statement.parts:
                 place = statement.family, statement.variant, part
-                self.wording[place] = digest(imported.asked(statement, part), salt, length=12)
                 self.attachments[place] = files
-                if (terse := statement.terse) and part in terse.parts:
-                    self.terse[place] = digest(imported.asked(terse, part), salt, length=12)
+                self.wordings[place] = {
+                    name: digest(imported.asked(worded, part), salt, length=12)
+                    for name, worded in statement.wordings.items()
+                    if part in worded.parts
+                }
 
     def boards(self) -> Boards:
         places, found = defaultdict(list), Boards()
         for place, item in self._key.items():
             places[item.family.benchmark, item.variant.split].append(place)
         for (benchmark, split), own in sorted(places.items()):
-            wordings = [self.wording[place] for place in own]
-            wordings += [self.terse[place] for place in own if place in self.terse]
+            wordings = [version for place in own for version in self.wordings[place].values()]
             found.setdefault(benchmark, {})[split] = Versions(
                 gold=self.gold[benchmark, split],
                 wording=combined(wordings),

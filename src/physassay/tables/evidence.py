@@ -26,21 +26,16 @@ class Corroboration(Record, frozen=True):
     uncovered: str
     solution: bool
     signoffs: str
-    terse: str  # whether it has a terse wording, and a blind solution of that
+    terse: str  # as in `wordings`, of that one alone
+    wordings: str  # each but the full one, and whether it has a blind solution
 
 
 def _attestation(family: Family) -> tuple[str, str | None]:
     """The state of the best record, and its model."""
     if standing := attestation.standing(family):
         return "current", standing[0].model
-    record = next((found for found in attestation.recorded(family) if not found.terse), None)
+    record = next(iter(attestation.of_wording(family)), None)
     return ("set aside" if record.set_aside else "outdated", record.model) if record else ("", None)
-
-
-def _terse(family: Family) -> str:
-    if not family.terse:
-        return ""
-    return "model-solved" if attestation.standing(family, terse=True) else "written"
 
 
 def build(
@@ -57,6 +52,10 @@ def build(
             part for variant in certificate.variants.values() for part in variant.parts.values()
         ]
         digits = [part.confirmed for part in parts if part.confirmed is not None]
+        wordings = {
+            name: "model-solved" if attestation.standing(family, name) else "written"
+            for name in family.other_wordings
+        }
         rows.append(
             Corroboration(
                 family=family.id,
@@ -74,7 +73,8 @@ def build(
                 uncovered=" ".join(certificate.uncovered),
                 solution=bool(layout.solutions(family.folder)),
                 signoffs="; ".join(signoffs.described(family)),
-                terse=_terse(family),
+                terse=wordings.get(layout.TERSE, ""),
+                wordings="; ".join(map(": ".join, wordings.items())),
             )
         )
     return rows

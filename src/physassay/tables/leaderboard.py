@@ -11,12 +11,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from physassay.config import PROTOCOLS
 from physassay.corpus.family import MAIN, SERVER_GRADED
 from physassay.errors import warn
 from physassay.grading import OUTCOMES
 from physassay.models.accounting import total
-from physassay.records import Graded, Usage
+from physassay.records import PROTOCOLS, Graded, Usage
 from physassay.scoring.versions import combined
 from physassay.stats.scores import Runs, bounds, clopper_pearson
 from physassay.storage.files import digest
@@ -41,7 +40,7 @@ class Context:
 
     external: External
     frozen: Container[str]  # entries
-    parts: Mapping[tuple[str, str, str], int]  # by benchmark, split, and level or "terse"
+    parts: Mapping[tuple[str, str, str], int]  # by benchmark, split and protocol
     critpt_prompts: str  # the version of CritPt's own, if the workspace has them
     releases: Mapping[tuple[str, str], str]  # by benchmark and split
     closed: Mapping[str, int]  # each benchmark's tasks that are not runnable
@@ -65,9 +64,10 @@ def build(
     return list(map(rounded, standings)), list(map(rounded, comparisons))
 
 
-def _board(row: Standing) -> tuple[bool, str, int, str, str]:
-    protocol = operator.indexOf(PROTOCOLS, row.protocol)
-    return row.benchmark != MAIN, row.benchmark, protocol, row.track, row.split
+def _board(row: Standing) -> tuple[bool, str, int, str, str, str]:
+    """The built-in protocols come in their own order, and then the wordings by name."""
+    place = (*PROTOCOLS, row.protocol).index(row.protocol)
+    return row.benchmark != MAIN, row.benchmark, place, row.protocol, row.track, row.split
 
 
 def _order(row: Standing) -> tuple[bool, float, str]:
@@ -130,8 +130,8 @@ def _with_origin(row: Standing, attempts: list[Graded], context: Context) -> Sta
     listed = {name: _listed(column(attempts, name)) for name in MIXABLE}
     mixed = [name for name in MIXABLE if "; " in listed[name]]
     dates = set(column(attempts, "date")) - {""}
-    kind = "terse" if row.protocol == "terse" else row.level
-    frozen, asked = row.entry in context.frozen, context.parts[row.benchmark, row.split, kind]
+    frozen = row.entry in context.frozen
+    asked = context.parts[row.benchmark, row.split, row.protocol]
     notes = [row.note, *(f"mixes {MIXABLE[name]}" for name in mixed)]
     if frozen:
         notes.append(f"frozen, with answers to {row.parts} of {asked} parts")

@@ -6,6 +6,7 @@ from statistics import fmean, median
 
 from pandas import DataFrame
 
+from physassay.records import PROTOCOLS
 from physassay.stats.paired import families_needed, holm, widened
 from physassay.stats.scores import bounds, pass_all, pass_any
 from physassay.tables import frames, ranking
@@ -18,7 +19,6 @@ _GAPS = {
     "oracle minus self": ("protocol", "oracle-carryover", "self-carryover"),
     "realistic minus isolated": ("track", "realistic", "isolated"),
     "private minus public": ("split", "private", "public"),
-    "full minus terse": ("protocol", "challenge", "terse"),
 }
 
 
@@ -104,7 +104,9 @@ def _needed(results: Results) -> Table:
 
 def _gaps(results: Results) -> Table:
     complete, found = results.graded[results.graded.complete.astype(bool)], []
-    for name, (column, first, second) in _GAPS.items():
+    wordings = sorted(set(complete.protocol).difference(PROTOCOLS))
+    kinds = _GAPS | {f"full minus {name}": ("protocol", "challenge", name) for name in wordings}
+    for name, (column, first, second) in kinds.items():
         ours, theirs = (complete[complete[column] == side] for side in (first, second))
         shared = [other for other in PLACE if other != column]
         pairs = ours.merge(theirs[[*shared, "counts"]], on=shared, suffixes=("", "_other"))

@@ -9,34 +9,40 @@ from physassay.records import Certificate, Statement
 from physassay.scoring import answer_key
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.tasks import Task, is_gradable, task
+from physassay.storage.yamlfile import suggest
 from physassay.workflow.inputs import render
 from physassay.workflow.plan import Plan
 
 
-def _narrow(plan: Plan, private: bool, how: str) -> None:
+def _narrow(plan: Plan, private: bool, how: str, wording: str) -> None:
+    """Keep what may be given out in a wording. `how` is the way to ask for private variants."""
     if not private:
         plan.narrow("public")
         if not plan.families:
             raise AssayError(f"Only private variants are selected. To export them, add {how}.")
+    families = [plan.corpus[name] for name in plan.families]
+    plan.families = [family.id for family in families if family.has_wording(wording)]
+    if not plan.families:
+        known = dict.fromkeys(name for family in families for name in family.wordings)
+        raise AssayError(
+            f"No selected family has a wording `{wording}` in {layout.WORDINGS}/. "
+            + suggest(wording, known)
+        )
 
 
-def certified(plan: Plan, private: bool, how: str) -> tuple[list[Certificate], list[Statement]]:
-    """Narrow the plan to what may be given out, and certify it. `how` asks for private ones."""
-    _narrow(plan, private, how)
+def certified(
+    plan: Plan, private: bool, how: str, wording: str
+) -> tuple[list[Certificate], list[Statement]]:
+    """Narrow the plan, and certify what is left."""
+    _narrow(plan, private, how, wording)
     with Grader() as grader:
         certificates = [certification.obtain(plan.gold(name), grader) for name in plan.families]
     rendered = (statement for name in plan.families for statement in render(plan, name))
-    return certificates, [statement for statement in rendered if statement.split in plan.splits]
-
-
-def require_terse(plan: Plan, how: str) -> None:
-    """`how` asked for the terse wording."""
-    if not any(plan.corpus[name].terse for name in plan.families):
-        raise AssayError(f"No selected family has a {layout.TERSE}. Write one, or leave out {how}.")
+    return certificates, [s.wordings[wording] for s in rendered if s.split in plan.splits]
 
 
 class Tasks:
-    """Of challenges and checkpoints alike, in both wordings, made for one family at a time."""
+    """Of challenges and checkpoints alike, in every wording, made for one family at a time."""
 
     def __init__(self, plan: Plan, private: bool, grader: Grader) -> None:
         self._plan, self._grader = plan, grader
@@ -53,26 +59,22 @@ class Tasks:
         certificate = certification.obtain(plan.gold(family), self._grader)
         key = answer_key.build(plan.corpus, [certificate], self._splits)
         statements = [own for own in render(plan, family) if own.split in self._splits]
-        wordings = [(statement, False) for statement in statements]
-        wordings += [(statement.terse, True) for statement in statements if statement.terse]
         found = []
-        for statement, terse in wordings:
+        for statement in (worded for full in statements for worded in full.wordings.values()):
             for part in statement.parts:
                 if is_gradable(item := key[family, statement.variant, part]):
-                    found.append(
-                        task(item, statement, plan.config, self._prompts, self._reviews, terse)
-                    )
+                    found.append(task(item, statement, plan.config, self._prompts, self._reviews))
                 else:
                     self.left_out.add(family)
         return found
 
 
-def tasks(plan: Plan, private: bool, how: str) -> list[Task]:
+def tasks(plan: Plan, private: bool, how: str, wording: str) -> list[Task]:
     """Those of every selected family."""
-    _narrow(plan, private, how)
+    _narrow(plan, private, how, wording)
     with Grader() as grader:
         made = Tasks(plan, private, grader)
-        found = [own for name in plan.families for own in made.of(name)]
+        found = [own for name in plan.families for own in made.of(name) if own.wording == wording]
     if count := len(made.left_out):
         warn(f"{count} problems are left out, since a server or a verifier grades them.")
     return found

@@ -6,15 +6,16 @@ from typing import Any
 
 from physassay import config as configuration
 from physassay.config import DEFAULT_HOURS, AgentLimits, Entry
-from physassay.corpus import signoffs
+from physassay.corpus import layout, signoffs
 from physassay.corpus.family import SERVER_GRADED, Corpus, Family
 from physassay.errors import AssayError, shown, warn
 from physassay.gold.keys import GoldFiles
 from physassay.gold.ledger import Line
 from physassay.models import store, templates
 from physassay.private import presence
+from physassay.records import FULL, PROTOCOLS
 from physassay.storage.files import digest, file_hash
-from physassay.storage.yamlfile import suggest
+from physassay.storage.yamlfile import Document, suggest
 from physassay.workspace import Workspace
 
 
@@ -27,8 +28,12 @@ class Plan:
         self.overrides = {k: v for k, v in overrides.items() if k in type(self.config).model_fields}
         presence.require(workspace)
         self.corpus = Corpus(workspace)
-        self._source = "--config" if "problems" in overrides else shown(workspace.config)
         self._gold: dict[str, GoldFiles] = {}
+
+    def _source(self, setting: str) -> str:
+        if setting in self.overrides:
+            return f"--config: `{setting}`"
+        return f"{Document(self.workspace.config).place(setting)}: `{setting}`"
 
     @functools.cached_property
     def splits(self) -> list[str]:
@@ -64,7 +69,7 @@ class Plan:
         for given in self.config.problems:
             pattern = given.removeprefix("-")
             if not (matched := fnmatch.filter(self.corpus.folders, pattern)):
-                self.corpus.require(pattern, f"{self._source}: `problems`")
+                self.corpus.require(pattern, self._source("problems"))
             (named if pattern == given else left_out).update(matched)
         return sorted((named or self.corpus.folders.keys()) - left_out)
 
@@ -93,7 +98,29 @@ class Plan:
                 f"{shown(self.workspace.problems)}/: no family is left to run. Add one, or check "
                 "`problems`, `splits`, `unverified` and the withdrawals in errata.jsonl."
             )
+        for wording in self.wordings:
+            self._require_known(wording, chosen)
         return chosen
+
+    @property
+    def wordings(self) -> list[str]:
+        """The wordings other than the full one that `protocols` names."""
+        return [name for name in self.config.protocols if name not in PROTOCOLS]
+
+    def _require_known(self, wording: str, families: list[str]) -> None:
+        """A slip in `protocols` must stop the run. The wording of an unselected family is none."""
+        having = [name for name in families if self.corpus[name].has_wording(wording)]
+        if having and wording != FULL:
+            return
+        paths = (
+            path for folder in self.corpus.folders.values() for path in layout.wordings(folder)
+        )
+        known = [*PROTOCOLS, *sorted({layout.TERSE, *(path.stem for path in paths)})]
+        if wording not in known:
+            raise AssayError(
+                f"{self._source('protocols')}: `{wording}` is no protocol, and no family has such "
+                f"a wording in {layout.WORDINGS}/. {suggest(wording, known)}"
+            )
 
     @functools.cached_property
     def with_tasks(self) -> list[Family]:

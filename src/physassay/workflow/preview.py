@@ -11,7 +11,7 @@ from pathlib import Path
 
 from physassay.agents import transcripts
 from physassay.agents.transcripts import Turn
-from physassay.config import PROTOCOLS, overlaid
+from physassay.config import overlaid
 from physassay.errors import AssayError
 from physassay.gold import certification
 from physassay.grading import Grader
@@ -154,7 +154,8 @@ def stored(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
     if family not in plan.corpus:
         return []
     entry = plan.config.entries.get(name)
-    overrides = overlaid(plan.overrides, {"protocols": list(PROTOCOLS), "models": [], "splits": []})
+    protocols = list(plan.corpus[family].protocols)
+    overrides = overlaid(plan.overrides, {"protocols": protocols, "models": [], "splits": []})
     outside = [a for a in imported.load(plan.workspace, family) if a.entry == name]
     if not outside and (entry or "/" in name):
         frozen = {name: {"model": entry.model if entry else name, "frozen": True}}

@@ -14,7 +14,7 @@ from physassay.errors import AssayError, shown
 from physassay.gold.checks.rounding import as_asked
 from physassay.models.protocols import NO_TOOLS, Conversation
 from physassay.models.templates import attachment_block
-from physassay.records import Certificate, Statement
+from physassay.records import CARRYOVERS, Certificate, Statement
 from physassay.storage.files import file_hash
 from physassay.values.render import text
 from physassay.values.tree import NO_GOLD, Tree
@@ -63,11 +63,11 @@ class Questions:
                 self.conversations += [
                     about(worded, protocol, run, gold=gold, closed=closed) for run in runs
                 ]
-        # An agent has no carryover, so it gets the full wording unless only the terse is wanted.
-        if config.protocols != ["terse"]:
-            self._challenges += [(about(statement, "challenge", run), files) for run in runs]
-        if "terse" in config.protocols and statement.terse:
-            self._challenges += [(about(statement.terse, "terse", run), files) for run in runs]
+        # An agent has no carryover, so it gets the challenge in its place.
+        asked = ("challenge" if name in CARRYOVERS else name for name in config.protocols)
+        for protocol in dict.fromkeys(asked):
+            if worded := statement.under(protocol):
+                self._challenges += [(about(worded, protocol, run), files) for run in runs]
 
     def _gold(self, statement: Statement) -> dict[str, str]:
         problem = self._plan.corpus[statement.family].problem

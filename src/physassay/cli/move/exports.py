@@ -8,54 +8,44 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from physassay.cli import options
+from physassay.cli.options import Overrides, Terse, WordingName
 from physassay.errors import AssayError, shown
 from physassay.storage.files import write_text
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
     from physassay.formats.critpt.batches import Batch
-    from physassay.records import Certificate, Statement
     from physassay.workflow.plan import Plan
 
 app = typer.Typer(help="Write files for other tools.", no_args_is_help=True, rich_markup_mode=None)
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Private = Annotated[bool, typer.Option("--private", help="Export private variants too.")]
-Terse = Annotated[
-    bool, typer.Option("--terse", help="Export the terse wording, of the families that have one.")
-]
 _LEFT_OUT = "Private variants are left out. --private exports them too."
 
 
-def _plan(overrides: list[str] | None, terse: bool) -> "Plan":
-    from physassay.workflow.exported import require_terse
-
+def _plan(overrides: list[str] | None, private: bool) -> "Plan":
     plan = options.plan(overrides, Workspace.require())
-    if terse:
-        require_terse(plan, "--terse")
-    return plan
-
-
-def _certified(plan: "Plan", private: bool) -> tuple[list["Certificate"], list["Statement"]]:
-    from physassay.workflow.exported import certified
-
     if not private and "private" in plan.splits:
         print(_LEFT_OUT, file=sys.stderr)
-    return certified(plan, private, "--private")
+    return plan
 
 
 @app.command()
 def statements(
-    file: Path, private: Private = False, terse: Terse = False, overrides: options.Overrides = None
+    file: Path,
+    private: Private = False,
+    wording: WordingName = None,
+    terse: Terse = False,
+    overrides: Overrides = None,
 ) -> None:
     """Write the statements as JSON Lines, for Hugging Face datasets or Inspect AI. No gold."""
     from physassay.formats import plain
     from physassay.models.templates import Prompts
+    from physassay.workflow.exported import certified
 
-    plan = _plan(overrides, terse)
-    rendered = _certified(plan, private)[1]
-    if terse:
-        rendered = [statement.terse for statement in rendered if statement.terse]
-    count = plain.export(file, rendered, plan.corpus, Prompts(plan.workspace), terse)
+    plan = _plan(overrides, private)
+    rendered = certified(plan, private, "--private", options.wording(wording, terse))[1]
+    count = plain.export(file, rendered, plan.corpus, Prompts(plan.workspace))
     print(f"Wrote {count} challenges to {shown(file)}.")
 
 
@@ -63,24 +53,25 @@ def statements(
 def harbor(
     folder: Folder,
     private: Private = False,
+    wording: WordingName = None,
     terse: Terse = False,
-    overrides: options.Overrides = None,
+    overrides: Overrides = None,
 ) -> None:
     """Write each variant as a Harbor task, in tasks/ and in tasks-isolated/."""
     from physassay.config import Entry
     from physassay.formats.harbor import export
     from physassay.models.templates import Prompts
     from physassay.scoring import answer_key
+    from physassay.workflow.exported import certified
     from physassay.workflow.questions import Questions
 
-    protocol = "terse" if terse else "challenge"
-    plan = _plan([*(overrides or []), "runs=1", f"protocols={protocol}"], terse)
     if not private and (left := sorted(folder.glob("tasks*/*-private-*/tests/grader.zip"))):
         raise AssayError(
             f"{shown(left[0].parents[1])}: a private task of an earlier export. Choose another "
             "folder, or add --private."
         )
-    certificates, rendered = _certified(plan, private)
+    plan = _plan([*(overrides or []), "runs=1", "protocols=challenge"], private)
+    certificates, rendered = certified(plan, private, "--private", options.wording(wording, terse))
     key = answer_key.build(plan.corpus, certificates, plan.splits)
     both = Entry(model="none/none", tracks=["realistic", "isolated"])
     tasks = Questions(plan, rendered, certificates).assignments(both)
@@ -98,18 +89,17 @@ def harbor(
 def inspect(
     folder: Folder,
     private: Private = False,
+    wording: WordingName = None,
     terse: Terse = False,
-    overrides: options.Overrides = None,
+    overrides: Overrides = None,
 ) -> None:
     """Write the challenges as a task for Inspect AI, with our grader as its scorer. No gold."""
     from physassay.formats.inspect.export import write
     from physassay.workflow import exported
 
-    plan = _plan(overrides, terse)
-    if not private and "private" in plan.splits:
-        print(_LEFT_OUT, file=sys.stderr)
-    found = exported.tasks(plan, private, "--private")
-    tasks = [task for task in found if task.level == "challenge" and task.terse == terse]
+    plan = _plan(overrides, private)
+    found = exported.tasks(plan, private, "--private", options.wording(wording, terse))
+    tasks = [task for task in found if task.level == "challenge"]
     if not tasks:
         raise AssayError(
             "No problem has gold of its own. Select others with --config problems=NAME."

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from physassay.cli import options
-from physassay.cli.options import FamilyName, Overrides
+from physassay.cli.options import FamilyName, Overrides, Terse, WordingName
 from physassay.cli.write import kit
-from physassay.cli.write.kit import Terse, VariantName
+from physassay.cli.write.kit import VariantName
 from physassay.errors import AssayError, shown
 from physassay.storage.files import read_text
 from physassay.workspace import Workspace
@@ -123,7 +123,7 @@ def _report(hearing: "Hearing") -> None:
 
 
 def _asked(
-    model: str, trial: "Trial", variant: "Variant", given: list[str] | None, terse: bool
+    model: str, trial: "Trial", variant: "Variant", given: list[str] | None, wording: str
 ) -> dict[str, str]:
     """An entry's replies to the challenge. They go to its store, so a run pays for none again."""
     from physassay.agents.runner import Runner
@@ -133,7 +133,7 @@ def _asked(
 
     plan = _plan_for(model, given)
     config, entry = plan.config, plan.config.selected()[model]
-    statement = Template(trial.family).worded(variant, terse, trial.inputs.figures(variant))
+    statement = Template(trial.family).worded(variant, wording, trial.inputs.figures(variant))
     questions = Questions(plan, [statement], [])
     if entry.without_tools:
         result = query(model, questions.conversations, questions.media, config, plan.workspace)
@@ -155,6 +155,7 @@ def attest(
     variant: VariantName = None,
     set_aside: Aside = None,
     overrides: Overrides = None,
+    wording: WordingName = None,
     terse: Terse = False,
 ) -> None:
     """Grade a model's answers to one variant. If all are right, record them as evidence."""
@@ -171,7 +172,8 @@ def attest(
     family, chosen = files.family, kit.variant_named(files, variant)
     if chosen.split == "private" and not family.private:
         raise AssayError(f"--variant {variant}: the record is public, so use a public variant.")
-    Template(family).worded(chosen, terse)  # a fault in it is reported before anything is solved
+    wording = options.wording(wording, terse)
+    Template(family).worded(chosen, wording)  # a fault in it is reported before anything is solved
     replies, source = {}, shown(reply) if reply else f"The answer of {model}"
     if reply:
         replies = attestation.sections(family, read_text(reply))
@@ -182,7 +184,7 @@ def attest(
         trial.certify(grader, with_blind=False)
         if trial.failures:
             raise trial.failures[0]
-        replies = replies or _asked(model, trial, chosen, overrides, terse)
+        replies = replies or _asked(model, trial, chosen, overrides, wording)
         try:
             verdicts = trial.replies(chosen, replies, grader)
         except SandboxUnavailable as error:
@@ -194,7 +196,7 @@ def attest(
             f"{source}: differs from the gold, so nothing is recorded. If the model read the "
             "statement in another way, repair the statement and ask again."
         )
-    attestation.write(family, chosen, model, replies, terse)
+    attestation.write(family, chosen, model, replies, wording)
     print(f"Recorded in {shown(attestation.path(family))}.")
 
 

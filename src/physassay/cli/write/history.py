@@ -14,19 +14,23 @@ def history(name: options.FamilyName, as_json: options.Json = False) -> None:
     import msgspec
 
     from physassay.corpus.family import Corpus
-    from physassay.history import revisions
+    from physassay.history.revisions import revisions_of
+    from physassay.records import FULL
 
-    found = revisions.of(Corpus(Workspace.require()), name)
+    found = revisions_of(Corpus(Workspace.require()), name)
     if as_json:
         print(json.dumps(msgspec.to_builtins(found), indent=2))
         return
-    for earlier, own in zip([None, *found], found, strict=False):
+    earlier: dict[str, list[str]] = {}
+    for own in found:
+        label = own.wording if own.name == FULL else f"{own.wording} ({own.name})"
         when = f"first scored on {own.date}" if own.date else "not yet scored"
-        print(f"Wording {own.wording}, {when}{' (the present one)' if own.present else ''}\n")
+        print(plain(f"Wording {label}, {when}{' (the present one)' if own.present else ''}\n"))
         lines = own.text.splitlines()
-        if earlier:
-            lines = list(difflib.unified_diff(earlier.text.splitlines(), lines, n=0, lineterm=""))
+        if own.name in earlier:
+            lines = list(difflib.unified_diff(earlier[own.name], lines, n=0, lineterm=""))
             lines = [line for line in lines[2:] if not line.startswith("@@")]
+        earlier[own.name] = own.text.splitlines()
         print(plain("".join(f"    {line}".rstrip() + "\n" for line in lines)))
         rows = [
             [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from physassay.cli import options
-from physassay.cli.options import FamilyName, Json, Overrides
+from physassay.cli.options import FamilyName, Json, Overrides, Terse, WordingName
 from physassay.errors import AssayError, PrivateError, shown
 from physassay.storage.files import write_bytes
 from physassay.workspace import Workspace
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from physassay.gold.trial import Trial
     from physassay.records import Variant
 
-Terse = Annotated[bool, typer.Option("--terse", help="Use the wording of terse.md.")]
 VariantName = Annotated[
     str | None, typer.Option("--variant", metavar="NAME", help="Such as public-0, the default.")
 ]
@@ -121,11 +120,7 @@ def _model_solved(trial: "Trial") -> str:
     from physassay.gold import attestation
     from physassay.gold.checks import blind
 
-    records = [
-        record
-        for record in attestation.recorded(trial.family)
-        if not (record.set_aside or record.terse)
-    ]
+    records = [record for record in attestation.of_wording(trial.family) if not record.set_aside]
     if any(blind.CONTRADICTS in str(failure) for failure in trial.failures):
         return "contradicted"
     if not attestation.standing(trial.family):
@@ -219,6 +214,7 @@ def show(
         str | None, typer.Option(help="Show one part alone, such as challenge.")
     ] = None,
     overrides: Overrides = None,
+    wording: WordingName = None,
     terse: Terse = False,
 ) -> None:
     """Print a variant as a model sees it: the setup, each question and its answer template."""
@@ -229,7 +225,7 @@ def show(
 
     files = gold_files(name, overrides)
     family, chosen = files.family, variant_named(files, variant)
-    rendered = statement.Template(family).worded(chosen, terse)
+    rendered = statement.Template(family).worded(chosen, options.wording(wording, terse))
     if part and part not in rendered.parts:
         raise AssayError(f"--part {part}: no such part. {suggest(part, rendered.parts)}")
     blocks = [rendered.setup]

@@ -136,8 +136,8 @@ def write(
         items = [key[asked.family, asked.variant, part] for part in task.conversation.parts]
         if task.own or not all(item.has_gold for item in items):
             continue
-        ending = "-terse" if task.conversation.protocol == "terse" else ""
-        target = folder / TRACK_FOLDERS[task.track] / f"{asked.family}-{asked.variant}{ending}"
+        label = f"{asked.family}-{asked.variant}{asked.suffix('-')}"
+        target = folder / TRACK_FOLDERS[task.track] / label
         if (target / "tests" / "grader.zip").exists():
             shutil.rmtree(target)  # an earlier export, which may hold files that this one lacks
         elif target.exists():

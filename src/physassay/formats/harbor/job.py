@@ -127,7 +127,7 @@ class _Trial:
             self.protocol, self.statement = self._wording(version)
 
     def _wording(self, version: str) -> tuple[str, Statement]:
-        for protocol in ("challenge", "terse"):
+        for protocol in ("challenge", *self.statement.other_wordings):
             worded = self.statement.under(protocol)
             if worded and imported.is_version(version, worded, self.family.problem.challenge):
                 return protocol, worded

@@ -11,7 +11,7 @@ from physassay.gold import attestation
 from physassay.gold.attestation import Attestation
 from physassay.gold.solvers.programs import variant_point
 from physassay.grading import Grader, Question, SandboxUnavailable
-from physassay.records import Variant
+from physassay.records import FULL, Variant
 from physassay.values.render import brief
 
 CONFIRMED = "confirmed"
@@ -52,8 +52,8 @@ def _regraded(family: Family, record: Attestation, questions: Questions, grader:
 
 
 def _name(record: Attestation) -> str:
-    name = f"{record.model} at {record.variant.name}"
-    return f"{name}, from the terse wording" if record.terse else name
+    name, wording = f"{record.model} at {record.variant.name}", record.wording_name
+    return name if wording == FULL else f"{name}, from the {wording} wording"
 
 
 def regraded(family: Family, questions: Questions, grader: Grader) -> dict[str, str]:

@@ -8,7 +8,7 @@ from physassay.corpus import layout
 from physassay.corpus.family import Family
 from physassay.corpus.statement import Template
 from physassay.errors import shown, warn
-from physassay.records import CertifiedVariant, Variant
+from physassay.records import CertifiedVariant, Statement, Variant
 from physassay.values.tree import Tree, fraction, walk
 
 _FEWEST = 4  # digits, since a shorter number may match by chance
@@ -66,23 +66,30 @@ def _states(text: str, gold: Tree, given: set[Decimal], typed: object) -> bool:
     return False
 
 
+def _given_away(family: Family, variant: Variant, statement: Statement) -> Iterator[str]:
+    given = set(_numbers(" ".join(variant.parameters.values())))
+    for name, asked in statement.parts.items():
+        text = f"{statement.setup}\n{asked.question}"
+        for slip, pattern in _SLIPS.items():
+            if re.search(pattern, _CODE.sub("", text)):
+                yield f"has {slip}, which models will read as it stands. Remove it"
+        if not isinstance(variant, CertifiedVariant):
+            continue
+        if _states(text, variant.parts[name].gold, given, family.problem.parts[name].answer):
+            yield f"seems to state the gold of `{name}`. Remove it"
+
+
 def of(family: Family, variants: Sequence[Variant]) -> list[str]:
-    """No line holds a value, since each goes to the log."""
-    template, found = Template(family), list(family.wording.cautions)
-    for variant in variants:
-        statement = template.render(variant)
-        given = set(_numbers(" ".join(variant.parameters.values())))
-        for name, asked in statement.parts.items():
-            text = f"{statement.setup}\n{asked.question}"
-            for slip, pattern in _SLIPS.items():
-                if re.search(pattern, _CODE.sub("", text)):
-                    found.append(f"has {slip}, which models will read as it stands. Remove it")
-            if not isinstance(variant, CertifiedVariant):
-                continue
-            if _states(text, variant.parts[name].gold, given, family.problem.parts[name].answer):
-                found.append(f"seems to state the gold of `{name}`. Remove it")
-    file = family.wording.path.name if family.wording.path.exists() else layout.PROBLEM
-    return [f"{file}: {text}." for text in dict.fromkeys(found)]
+    """A line for each fault of each wording. None holds a value, since each goes to the log."""
+    template, found = Template(family), list[str]()
+    rendered = [(variant, template.render(variant)) for variant in variants]
+    for name, wording in family.wordings.items():
+        file = wording.path.relative_to(family.folder) if wording.path.exists() else layout.PROBLEM
+        texts = list(wording.cautions)
+        for variant, statement in rendered:
+            texts += _given_away(family, variant, statement.wordings[name])
+        found += [f"{file}: {text}." for text in dict.fromkeys(texts)]
+    return found
 
 
 def warn_of(family: Family, cautions: list[str]) -> None:

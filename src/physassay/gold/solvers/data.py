@@ -27,10 +27,13 @@ def path_of(family: Family, name: str) -> Path:
 
 def _state(path: Path) -> str:
     """A file's hash, a hash of the names of the data in a folder, or _ABSENT."""
+    if layout.is_wording(path):
+        return _ABSENT
     if not path.is_dir():
         return file_hash(path) if path.is_file() else _ABSENT
     entries = (p for p in path.iterdir() if p.name[0] != "." and p.suffix not in imports.PYTHON)
-    return digest(sorted({p.name for p in entries} - {*layout.OURS, "__pycache__"}))
+    names = {p.name for p in entries if not layout.is_wording(p)}
+    return digest(sorted(names - {*layout.OURS, "__pycache__"}))
 
 
 def hashes(family: Family, paths: Iterable[Path]) -> dict[str, str]:

@@ -49,7 +49,7 @@ def _closed(family: Family, role: str) -> list[Path]:
     closed = [workspace.private / name for name in (*VERSIONED, "seed", "scratch")]
     closed.remove(workspace.private / "problems")
     closed += [workspace.root / name for name in (".env", ".git", ".dvc", "results")]
-    closed += [workspace.results, *(family.folder / name for name in layout.OURS)]
+    closed += [workspace.results, *layout.ours(family.folder)]
     for other in SOLVERS if role in SOLVERS else ():
         closed += family.files(other).values() if other != role else ()
     return closed

@@ -14,10 +14,11 @@ showFamily(async (name, family, values) => {
   const compare = menu("Read beside", "with", [["", "nothing"], ...labels], other ? label(other) : "",
     (value) => location.assign(linkTo(name, attempt, { with: value })));
   const disputed = make("a", { href: address("dispute", { family: name, variant, part }) }, "all answers");
+  const wording = family.variants[variant].wordings.find((own) => own.name === attempt.protocol);
   return [
     heading(name, family, variant, part, disputed),
     make("div", { className: other ? "" : "beside" },
-      statement(family.variants[variant], [part], true, attempt.protocol === "terse"),
+      statement(family.variants[variant], [part], true, wording),
       make("div", {},
         make("div", { className: "filters" }, compare),
         make("div", { className: "columns" }, columns))),

@@ -87,15 +87,17 @@ function showFamily(draw) {
   });
 }
 
-function statement(variant, asked, open = true, terse = false) {
-  const { setup, files, parts } = terse ? { ...variant, ...variant.terse } : variant;
+// `wording` is one of variant.wordings. Without it, the full one is shown.
+function statement(variant, asked, open = true, wording = undefined) {
+  const { setup, files, parts } = { ...variant, ...wording };
   const attached = files.map(({ name, address, html }) => {
     if (!address) return make("details", {}, make("summary", {}, name), typeset(html));
     const src = `data/${address}`;
     return address.endsWith(".pdf") ? make("a", { href: src }, name) : make("img", { src, alt: name });
   });
   return make("details", { className: "card statement", open },
-    make("summary", {}, terse ? "The problem, in its terse wording" : "The problem"), typeset(setup), attached,
+    make("summary", {}, wording ? `The problem, in its ${wording.name} wording` : "The problem"),
+    typeset(setup), attached,
     asked.map((part) => [make("h3", {}, `Question: ${part}`), typeset(parts[part].question)]));
 }
 

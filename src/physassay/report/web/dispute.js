@@ -20,7 +20,8 @@ showFamily((name, family, values) => {
   return [
     heading(name, family, variant, part),
     statement(family.variants[variant], [part], false),
-    attempts.some((a) => a.protocol === "terse") && statement(family.variants[variant], [part], false, true),
+    family.variants[variant].wordings.filter((wording) => attempts.some((a) => a.protocol === wording.name))
+      .map((wording) => statement(family.variants[variant], [part], false, wording)),
     make("div", { className: "beside narrow" },
       make("div", {},
         make("section", { className: "card gold" },

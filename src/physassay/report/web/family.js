@@ -11,7 +11,7 @@ showFamily((name, family, values) => {
     heading(name, family),
     names.length > 1 && make("div", { className: "filters" }, choose),
     statement(variant, Object.keys(variant.parts)),
-    variant.terse && statement(variant, Object.keys(variant.terse.parts), false, true),
+    variant.wordings.map((wording) => statement(variant, Object.keys(wording.parts), false, wording)),
     family.solutions.map((html) =>
       make("details", { className: "card solution" }, make("summary", {}, "The author's solution"), typeset(html))),
     make("h2", {}, "What the gold rests on"),
