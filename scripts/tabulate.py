@@ -14,9 +14,9 @@ from physassay.models.store import on_track
 from physassay.records import Graded
 from physassay.scoring import disputes
 from physassay.scoring.answer_key import AnswerKey, build
+from physassay.scoring.attempts import read_graded
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.versions import Labels
-from physassay.storage.derived import read_derived
 from physassay.storage.files import write_bytes, write_text
 from physassay.tables import audit, columns, evidence, flips, leaderboard, provenance
 from physassay.tables.ranking import Comparison
@@ -70,7 +70,7 @@ def note_rounds(plan: Plan, graded: list[Graded], key: AnswerKey) -> None:
 def main(
     plan: Plan, output: Path, scores: Path, *, attempts: Path, statements: Path, answer_key: Path
 ) -> None:
-    workspace, folder, graded = plan.workspace, output.parent, list(read_derived(attempts, Graded))
+    workspace, folder, graded = plan.workspace, output.parent, read_graded(attempts)
     certificates = list(inputs.certificates(plan, answer_key))
     key = build(plan.corpus, certificates, plan.splits)
     models = {name: entry.model for name, entry in plan.config.selected().items()}

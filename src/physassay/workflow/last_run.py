@@ -13,6 +13,7 @@ from physassay.errors import AssayError, shown, warn
 from physassay.models import imported
 from physassay.models.store import Store, is_referees, on_track, store_of
 from physassay.records import Graded, Statement
+from physassay.scoring.attempts import read_graded
 from physassay.storage.derived import Derived, header_of, read_derived
 from physassay.storage.lines import Reader
 from physassay.storage.yamlfile import suggest
@@ -74,7 +75,7 @@ def load(workspace: Workspace, families: Sequence[str] = ()) -> tuple[Plan, list
     """The plan and its attempts: those of some families, or else all."""
     plan = plan_of(workspace, families)
     chosen: Sequence[str | None] = plan.families if families else [None]
-    return plan, [a for name in chosen for a in read_derived(_graded(workspace), Graded, name)]
+    return plan, read_graded(_graded(workspace), chosen)
 
 
 def require_current(plan: Plan, lasting: bool = True) -> None:
