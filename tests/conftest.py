@@ -80,8 +80,8 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="warm-")
     config.add_cleanup(folder.cleanup)
     os.environ["WARM_SERVERS"] = folder.name
-    for name in ("snakemake", "physassay", "algebra", "dvc"):
-        seed = {"PYTHONHASHSEED": "0"} if name == "algebra" else {}  # as the grader starts it
+    for name in ("snakemake", "physassay", "dvc", "algebra", "solver"):
+        seed = {"PYTHONHASHSEED": "0"} if name in ("algebra", "solver") else {}  # as for a user
         with socket.create_server(f"{folder.name}/{name}", family=socket.AF_UNIX) as listener:
             server = subprocess.Popen(
                 [sys.executable, "-P", WARM / "server.py", name, str(listener.fileno())],
@@ -122,7 +122,7 @@ def solve(tmp_path):
     def solve(family, method, **values):
         settings = [word for pair in values.items() for word in ("--set", "{}={}".format(*pair))]
         command = ("solve", family, "--method", method, "--json", *settings)
-        done = Project(tmp_path).assay(*command, ok=None)
+        done = Project(tmp_path, WARM_SOLVERS="1").assay(*command, ok=None)
         if done.status:
             raise AssayError(done.error)
         return json.loads(done.out)

@@ -34,7 +34,6 @@ ANSWER = "/output/final_answer.txt"
     ]
 )
 def backend(request, project):
-    project.warm_commands = []  # so that the job holds the keys as it does for a user
     project.env["PHYSASSAY_AGENT_BACKEND"] = request.param
     project.env |= containers.podman() if request.param == "container" else {}
     yield request.param
@@ -47,6 +46,7 @@ def stray(marker):
 
 @pytest.mark.slow
 def test_no_rule_can_be_broken(project, provider, tmp_path, backend):
+    project.warm_commands = []  # so that the job holds the keys as it does for a user
     (host_file := tmp_path / "host.txt").write_text("5.617735637")
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setblocking(False)

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import time
 
 import pytest
@@ -106,7 +105,7 @@ def test_status_shows_a_run_as_it_goes(project, provider):
         "models=openai/gpt-5",
         "runs=20",
     ]
-    with subprocess.Popen(command, cwd=project.root, env=project.env) as run:
+    with project.start(*command) as run:
         while len(provider.requests) < 2 and run.poll() is None:
             time.sleep(0.05)
         status = json.loads(project.assay("status", "--json").out)

@@ -11,7 +11,8 @@ import pytest
 from support.project import LEADERBOARD, REPOSITORY, Project
 from support.provider import solver
 
-pytestmark = pytest.mark.slurm
+# They mostly wait, so they go one after another, beside tests that compute.
+pytestmark = [pytest.mark.slurm, pytest.mark.xdist_group("slurm")]
 INSIDE = "PHYSASSAY_TEST_IN_SLURM"
 AGENT = "echo Final Answer: 2 > /output/final_answer.txt"
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import threading
 import time
 
@@ -97,7 +96,7 @@ def test_a_look_beside_a_run_waits_for_nothing_and_nothing_is_paid_twice(project
 
     provider.answer = slow_first
     command = ["snakemake", "--cores", "2", "results/leaderboard.csv"]
-    with subprocess.Popen(command, cwd=project.root, env=project.env) as run:
+    with project.start(*command) as run:
         try:
             while not provider.requests and run.poll() is None:
                 time.sleep(0.05)

@@ -71,7 +71,9 @@ def online(root):
     """A project that has this machine's settings for package indexes, and not our environment."""
     project = Project(root)
     paths = (p for p in os.environ["PATH"].split(os.pathsep) if not p.startswith(sys.prefix))
-    project.env = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    # Without bytecode, each job would compile its libraries again.
+    ours = ("VIRTUAL_ENV", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    project.env = {k: v for k, v in os.environ.items() if k not in ours}
     project.env["PATH"] = os.pathsep.join(paths)
     return project
 
@@ -85,21 +87,30 @@ class Project:
     def __truediv__(self, name):
         return self.root / name
 
+    def _environment(self, program):
+        usual = _read_on_import(self.env) == _read_on_import(environment())
+        if program not in self.warm_commands or not usual or "WARM_SERVERS" not in os.environ:
+            return self.env
+        return self.env | {
+            "PYTHONPATH": str(WARM),
+            "WARM_SERVERS": os.environ["WARM_SERVERS"],
+            "WARM_PYTHON": str(Path(sys.executable).parent),
+        }
+
+    def start(self, *command, **options):
+        """A command that runs beside the test. One that is to get a signal needs a plain Popen."""
+        return subprocess.Popen(
+            command, cwd=self.root, env=self._environment(command[0]), **options
+        )
+
     def run(self, *command, ok=True):
         """`ok` demands success, and `ok=False` failure."""
-        words, env = list(map(str, command)), self.env
-        usual = _read_on_import(env) == _read_on_import(environment())
-        if words[0] in self.warm_commands and usual and "WARM_SERVERS" in os.environ:
-            env = env | {
-                "PYTHONPATH": str(WARM),
-                "WARM_SERVERS": os.environ["WARM_SERVERS"],
-                "WARM_PYTHON": str(Path(sys.executable).parent),
-            }
+        words = list(map(str, command))
         done = Done(
             subprocess.run(
                 words,
                 cwd=self.root,
-                env=env,
+                env=self._environment(words[0]),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,

@@ -7,7 +7,8 @@ import sys
 import pytest
 from support.project import REPOSITORY, online
 
-pytestmark = [pytest.mark.install, pytest.mark.git]
+# A group starts before the single tests, so that these long ones do not end the run alone.
+pytestmark = [pytest.mark.install, pytest.mark.git, pytest.mark.xdist_group("installation")]
 QUICK = "problems=pi-series,open-asep", "variants=1"
 
 
@@ -32,6 +33,7 @@ def test_an_installed_physassay_makes_a_working_workspace(tmp_path, wheel, sourc
 @pytest.mark.compiler
 def test_jobs_run_in_their_conda_environments(project, tmp_path):
     project.env = online(project.root).env | {"PATH": project.env["PATH"]}
+    project.env["PIP_COMPILE"] = "false"  # the jobs import little of what pip installs
     project.assay("new", "well", "--like", "compiled")
     prefix = tmp_path / "conda"  # conda's compilers fail under a path with a space
     done = project.run(

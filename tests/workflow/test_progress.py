@@ -47,8 +47,9 @@ def test_a_terminal_shows_each_stage_and_the_spending(project, provider):
     project.configure(entries={"m": {"model": "openai/m", "prices": {"input": 0, "output": 1000}}})
     ours, theirs = pty.openpty()
     command = ["snakemake", "-c2", LEADERBOARD, "--config", "models=m"]
-    environment, screen = project.env | {"COLUMNS": "160", "TERM": "xterm"}, b""
-    with subprocess.Popen(command, cwd=project.root, env=environment, stdout=theirs, stderr=theirs):
+    project.env |= {"COLUMNS": "160", "TERM": "xterm"}
+    screen = b""
+    with project.start(*command, stdout=theirs, stderr=theirs):
         os.close(theirs)
         with contextlib.suppress(OSError):  # which is how a terminal ends
             while chunk := os.read(ours, 1 << 16):

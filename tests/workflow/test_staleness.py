@@ -3,7 +3,6 @@
 import contextlib
 import json
 import shutil
-import subprocess
 import threading
 import time
 
@@ -75,7 +74,7 @@ def test_answers_that_arrive_while_a_run_grades_reach_the_next_table(project, tm
     compare_by(project, first=hold + "; __import__('time').sleep(0.1)")
     import_answer(project, "early", answer=77)
     command = ["snakemake", "--cores", "1", LEADERBOARD]
-    with subprocess.Popen(command, cwd=project.root, env=project.env) as first:
+    with project.start(*command) as first:
         try:
             while not grading.exists():
                 assert first.poll() is None

@@ -45,6 +45,11 @@ def algebra():
     _import("physassay.grading.worker")
 
 
+def solver():
+    _import("physassay.gold.solvers.worker numpy.polynomial numpy.typing flint mpmath sympy")
+    _import("scipy.integrate scipy.linalg scipy.optimize scipy.sparse.linalg scipy.special")
+
+
 def dvc():
     _import("dvc.cli dvc.cli.parser dvc.repo dvc.repo.index dvc.scm dvc.stage dvc.data_cloud")
 

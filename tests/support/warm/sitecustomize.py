@@ -11,6 +11,9 @@ SERVERS = {
     "physassay.workflow.forks": "physassay",
     "physassay.grading.worker": "algebra",
 }
+# Only on request, since stored gold lists the libraries that its solver had loaded.
+if "WARM_SOLVERS" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":
+    SERVERS["physassay.gold.solvers.worker"] = "solver"
 
 
 def server_for(words):

@@ -25,7 +25,7 @@ RELAYS = {GATEWAY_PORT: "gateway", PROXY_PORT: "proxy"}  # the socket that each 
 LONGEST_LINE = 64 << 20
 _START_SECONDS = 60
 # Attempts, here and in other jobs, start on different cores.
-_next_core = os.getpid()
+_cores_given = 0
 
 
 @dataclass(frozen=True)
@@ -112,10 +112,10 @@ class Enclosure:
         self._watchdog.start()
 
     def _settings(self) -> dict[str, Any]:
-        global _next_core
-        limits, _next_core = self.limits, _next_core + self.limits.cpus
+        global _cores_given
+        limits, _cores_given = self.limits, _cores_given + self.limits.cpus
         return {
-            "first_core": _next_core,
+            "first_core": os.getpid() + _cores_given,
             "cpus": limits.cpus,
             "workdir": self.view.workdir,
             "filters": seccomp.agent_programs(),
