@@ -80,7 +80,7 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="warm-")
     config.add_cleanup(folder.cleanup)
     os.environ["WARM_SERVERS"] = folder.name
-    for name in ("snakemake", "physassay", "dvc", "algebra", "solver"):
+    for name in ("snakemake", "physassay", "steps", "dvc", "algebra", "solver"):
         seed = {"PYTHONHASHSEED": "0"} if name in ("algebra", "solver") else {}  # as for a user
         with socket.create_server(f"{folder.name}/{name}", family=socket.AF_UNIX) as listener:
             server = subprocess.Popen(

@@ -37,7 +37,21 @@ def physassay():
     _import("charset_normalizer rich.table scipy.special pyarrow.pandas_compat")
     # What LiteLLM leaves until its first call.
     _import("openai.resources litellm._service_logger litellm.proxy._types litellm.router_api")
-    _import("litellm.proxy.openai_files_endpoints.common_utils")
+    _import("litellm.proxy.openai_files_endpoints.common_utils litellm.integrations.generic_api")
+    _import("litellm.cost.chat.providers.openai litellm.cost.chat.providers.together_ai")
+    for name in ("ModelResponse", "ModelResponseStream", "Usage", "Message", "Choices"):
+        getattr(sys.modules["litellm"], name).model_rebuild()
+    _build_validators()
+
+
+def steps():
+    """The package without its large libraries, since a fork costs as much as its memory."""
+    large = ("litellm", "aiohttp", "pandas", "pyarrow", "matplotlib", "scipy", "sympy", "dvc")
+    sys.modules.update(dict.fromkeys(large))
+    _import_package("physassay")
+    for name in large:
+        del sys.modules[name]
+    _import("charset_normalizer scipy.special")
     _build_validators()
 
 
@@ -59,7 +73,9 @@ def snakemake():
     from snakemake import cli, workflow
 
     cli.get_argument_parser()  # which finds the plugins
-    _import("snakemake.persistence snakemake.report smart_open charset_normalizer")
+    _import(
+        "snakemake.persistence snakemake.report snakemake.storage smart_open charset_normalizer"
+    )
     _import("physassay.workflow.job physassay.workflow.progress physassay.workflow.last_run")
     _import("physassay.gold.stages physassay.workflow.resources physassay.workflow.forks")
     _import("physassay.grading.algebra.closed_forms rich.table rich._emoji_codes")

@@ -7,10 +7,10 @@ SERVERS = {
     "snakemake": "snakemake",
     "dvc": "dvc",
     "physassay": "physassay",
-    "physassay.workflow.launch": "physassay",
-    "physassay.workflow.forks": "physassay",
+    "physassay.workflow.forks": "steps",
     "physassay.grading.worker": "algebra",
 }
+SMALL_STEPS = "draw solve solve_point certify render answer_key controls grade tabulate"
 # Only on request, since stored gold lists the libraries that its solver had loaded.
 if "WARM_SOLVERS" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":
     SERVERS["physassay.gold.solvers.worker"] = "solver"
@@ -18,6 +18,9 @@ if "WARM_SOLVERS" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":
 
 def server_for(words):
     program = words[words.index("-m") + 1] if "-m" in words[:2] else "".join(words[:1])
+    if program == "physassay.workflow.launch":
+        script = words[words.index(program) + 1].rpartition("/")[2].removesuffix(".py")
+        return "steps" if script in SMALL_STEPS.split() else "physassay"
     return SERVERS.get(program.rpartition("/")[2])
 
 
