@@ -5,16 +5,20 @@ import re
 
 import pytest
 import yaml
-from support.project import DATA, REPOSITORY
+from support.project import DATA, REPOSITORY, Project
 
 from physassay import AssayError, __version__
 from physassay.config import Config
+from physassay.corpus.family import Corpus
+from physassay.gold import known_points
+from physassay.gold.keys import GoldFiles
 from physassay.migrations import FORMAT
 from physassay.migrations.workspace_files import bring_up_to_date
 from physassay.storage.files import write_bytes
 from physassay.storage.lines import Reader
+from physassay.storage.sealed import write_sealed
 from physassay.tables.provenance import config_version
-from physassay.workspace import BUNDLED, IGNORED, MERGED
+from physassay.workspace import BUNDLED, IGNORED, MERGED, Workspace
 
 OLD_PIPELINE = (DATA / "format-1-run/dvc.yaml").read_text()
 OLD_IGNORED = "".join(f"{line}\n" for line in IGNORED if line != "/dvc_plots/")
@@ -147,3 +151,32 @@ def test_files_that_cannot_be_written_stop_no_run(old, capsys):
 def test_files_that_physassay_did_not_write_are_left(tmp_path):
     (tmp_path / ".gitignore").write_text("*.log\n")
     assert update(tmp_path) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "addition", "kept"),
+    [
+        ("reference.py", "# A remark.\n", True),
+        ("reference.py", "math = None\n", False),
+        ("table.dat", "2\n", False),
+        ("run.log", "again\n", True),
+    ],
+)
+def test_results_that_noted_no_origin_are_given_one(tmp_path, name, addition, kept):
+    def gold():
+        return GoldFiles(Corpus(Workspace(tmp_path))["pendulum"], Config())
+
+    def append(name, text):
+        with (tmp_path / "problems/pendulum" / name).open("a") as stream:
+            stream.write(text)
+
+    Project(tmp_path).add_pendulum()
+    append("reference.py", 'FILES = "table.dat", "run.log"\n')
+    append("table.dat", "1\n")
+    append("run.log", "done\n")
+    points = {"p": {"values": {"period": ["Rational", "2"]}}}
+    stored = {"family": "pendulum", "code_key": gold().code_key("reference"), "points": points}
+    write_sealed(gold().path("reference"), "reference", stored)
+    known_points.migrate(gold(), "reference")
+    append(name, addition)
+    assert list(known_points.known(gold(), "reference")) == (["p"] if kept else [])
