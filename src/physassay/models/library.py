@@ -9,6 +9,7 @@ import os
 import re
 from typing import Any
 
+from physassay.models import lazy_packages
 from physassay.records import Metered
 
 # No downloads, no .env but the workspace's, and keep-alives on calls that are silent for an hour.
@@ -18,8 +19,12 @@ os.environ.update(
     LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
     LITELLM_MODE="PRODUCTION",
     AIOHTTP_SO_KEEPALIVE="true",
+    # Another transport would bypass ours.
     DISABLE_AIOHTTP_TRANSPORT="False",
+    LITELLM_HTTP2="False",
+    LITELLM_RUST="False",
 )
+lazy_packages.defer("openai.types")
 gc.disable()  # the import makes a million objects and no garbage
 import litellm as _litellm  # noqa: E402
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import functools
 import json
 import os
 import time
@@ -11,7 +12,16 @@ from msgspec.structs import asdict, replace
 
 from physassay.config import Entry
 from physassay.errors import AssayError, warn_once
-from physassay.models import accounting, advice, faults, library, readings, requests, transport
+from physassay.models import (
+    accounting,
+    advice,
+    faults,
+    internals,
+    library,
+    readings,
+    requests,
+    transport,
+)
 from physassay.models.credentials import Redactor
 from physassay.models.faults import Declined, EntryStopped, Failed, Transient, quoted
 from physassay.models.library import litellm
@@ -20,6 +30,18 @@ from physassay.records import Completion, Ending, Message, Metered
 
 # Claude caches only what a request marks. The other providers do it unasked.
 _CACHE_MARKS = [{"location": "message", "index": index} for index in (0, -1)]
+# LiteLLM reaches these through our transport. A few others have clients of their own.
+_TAPPED = {
+    "openai",
+    "azure",
+    "anthropic",
+    "gemini",
+    "vertex_ai",
+    "bedrock",
+    "openrouter",
+    "mistral",
+}
+_TAPPED |= {"ollama", "ollama_chat", *litellm.openai_compatible_providers}
 
 
 class Provider:
@@ -35,6 +57,7 @@ class Provider:
         self.request = requests.parameters(entry)
         if key := self._key():
             self.request["api_key"] = key
+        self._unpriced: set[str] = set()  # served models for which LiteLLM has found no price
         self._stream = not self.own_server if entry.stream is None else entry.stream
         self._asks_for_usage = entry.harness_name == "builtin" and (
             self.own_server or "stream_options" in requests.supported(entry)
@@ -128,23 +151,43 @@ class Provider:
     async def _complete(
         self, messages: list[Message], extra: dict[str, Any], tap: transport.Tap, started: float
     ) -> Completion:
+        hooks = internals.Hooks(
+            functools.partial(transport.handle, tap), lambda: bool(extra) or self._wants_cost(tap)
+        )
         try:
-            with transport.tapped(tap):
-                # Copies, since LiteLLM edits what it is given.
-                response = await litellm.acompletion(
-                    messages=copy.deepcopy(messages),
-                    timeout=self.timeout,
-                    max_retries=0,
-                    **self.request,
-                    **copy.deepcopy(extra),
-                )
+            # Copies, since LiteLLM edits what it is given.
+            response, cost = await internals.complete(
+                hooks,
+                messages=copy.deepcopy(messages),
+                timeout=self.timeout,
+                max_retries=0,
+                **self.request,
+                **copy.deepcopy(extra),
+            )
         except Exception as error:
             if tap.received.sent and _since(started) >= 0.99 * self.timeout:
                 raise TimeoutError from None
             if tap.reading and tap.reading.outcome and not tap.reading.fault:
                 return self._unreadable(tap.reading, _since(started))
             raise self._fault(error, tap) from None
-        return self._read(response, tap.reading or Readout(), _since(started))
+        if not tap.reading and self.entry.model.partition("/")[0] in _TAPPED:
+            tap.received.sent = True  # so it counts against the budget
+            raise self._stopped(
+                "LiteLLM made a call that bypassed physassay's transport. Such a reply could be "
+                "broken unnoticed, so it is not scored",
+                "Install the version of LiteLLM that physassay asks for.",
+            )
+        if not cost and not extra and tap.reading and tap.reading.used and self._wants_cost(tap):
+            self._unpriced.add(tap.reading.served_by)
+        return self._read(response, cost, tap.reading or Readout(), _since(started))
+
+    def _wants_cost(self, tap: transport.Tap) -> bool:
+        """Whether LiteLLM's price could be the reply's. Its search for one is slow."""
+        reading = tap.reading or Readout()
+        if self.entry.prices or self.entry.serve or (reading.used and reading.used.cost_usd):
+            return False
+        figures = [*tap.received.headers, *(reading.document.get("usage") or ())]
+        return reading.served_by not in self._unpriced or any("cost" in name for name in figures)
 
     def _unreadable(self, reading: Readout, seconds: float) -> Completion:
         """LiteLLM raises for some refusals and cut replies that hold no text."""
@@ -154,7 +197,9 @@ class Provider:
             return ended
         return replace(ended, **asdict(reading.used) | {"cost_usd": self.price(reading.used)})
 
-    def _read(self, response: Any, reading: Readout, seconds: float) -> Completion:
+    def _read(
+        self, response: Any, cost: float | None, reading: Readout, seconds: float
+    ) -> Completion:
         if not response.choices:
             raise Transient("the reply has no choices")
         choice, usage = response.choices[0], getattr(response, "usage", None)
@@ -182,9 +227,7 @@ class Provider:
             reasoning_tokens=getattr(usage.completion_tokens_details, "reasoning_tokens", None),
             cached_tokens=getattr(details, "cached_tokens", None),
             cache_write_tokens=reading.used.cache_write_tokens if reading.used else written or 0,
-            cost_usd=(reading.used and reading.used.cost_usd)
-            or response._hidden_params.get("response_cost")
-            or None,
+            cost_usd=(reading.used and reading.used.cost_usd) or cost,
         )
         return replace(completion, cost_usd=self.price(completion))
 

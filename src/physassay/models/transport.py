@@ -5,21 +5,15 @@ some broken streams as if they were whole, guesses at missing usage, gives a mes
 than an unstreamed call does, and takes far more CPU.
 """
 
-import contextlib
 import json
-from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
 
 import httpx
 
 from physassay.models import readings, streams
-from physassay.models.library import litellm
+from physassay.models.internals import Send
 from physassay.models.readings import Readout, Received
 
-_Transport = litellm.llms.custom_httpx.aiohttp_transport.LiteLLMAiohttpTransport
-_send = _Transport.handle_async_request
 _FRAMING = ("content-length", "content-encoding", "transfer-encoding", "content-type")
 
 
@@ -32,20 +26,8 @@ class Tap:
     reading: Readout | None = None
 
 
-_current: ContextVar[Tap | None] = ContextVar("tap", default=None)
-
-
 class _Withheld(Exception):
     """Ends LiteLLM's part in a call. The tap holds the cause."""
-
-
-@contextlib.contextmanager
-def tapped(tap: Tap) -> Iterator[None]:
-    token = _current.set(tap)
-    try:
-        yield
-    finally:
-        _current.reset(token)
 
 
 def _streamed(request: httpx.Request, tap: Tap) -> httpx.Request:
@@ -69,17 +51,16 @@ def _streamed(request: httpx.Request, tap: Tap) -> httpx.Request:
     )
 
 
-async def _handle(transport: Any, request: httpx.Request) -> httpx.Response:
-    tap = _current.get()
+async def handle(tap: Tap, request: httpx.Request, send: Send) -> httpx.Response:
     # A request for credentials is a form, and no call to a model.
-    if not tap or not streams.is_whole(await request.aread()):
-        return await _send(transport, request)  # type: ignore[no-any-return]
+    if not streams.is_whole(await request.aread()):
+        return await send(request)
     received = tap.received
     if received.path:
         raise _Withheld  # some of LiteLLM's clients try again whatever they are told
     received.path, received.sent = request.url.path, True
     try:
-        response = await _send(transport, _streamed(request, tap) if tap.stream else request)
+        response = await send(_streamed(request, tap) if tap.stream else request)
         received.status, received.headers = response.status_code, response.headers
         async for piece in response.aiter_bytes():
             received.data += piece
@@ -94,6 +75,3 @@ async def _handle(transport: Any, request: httpx.Request) -> httpx.Response:
     if response.has_redirect_location:
         received.path, received.data = "", bytearray()
     return httpx.Response(received.status, headers=headers, content=whole, request=request)
-
-
-_Transport.handle_async_request = _handle
