@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from physassay.grading import OUTCOMES, Question
+from physassay.grading.kinds.expression import Expression
 from physassay.values.encode import encode
 
 x, y = sp.symbols("x y", real=True)
@@ -51,7 +52,9 @@ MUTATIONS = [
 
 
 def compare(grader, gold, answer):
-    return grader.compare(encode(answer), Question("expression", encode(gold), domains=DOMAINS))
+    return grader.compare(
+        encode(answer), Question(Expression.traits, encode(gold), domains=DOMAINS)
+    )
 
 
 @settings(max_examples=120)

@@ -9,7 +9,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from physassay.config import AgentLimits, Count
-from physassay.grading.question import Kind, Tolerance, tolerance
+from physassay.grading.kinds import KINDS
+from physassay.grading.kinds.kind import Kind
+from physassay.grading.question import Tolerance, flat, tightest, tolerance
 from physassay.grading.units import Convention
 from physassay.storage.yamlfile import Strict, typed
 
@@ -59,6 +61,11 @@ SOLVERS: tuple[Solver, ...] = ("reference", "check")
 DERIVED = ("traps", "figures", "witnesses")  # programs that are given the gold
 REFEREES = "referees"  # the stage that runs the programs of all referees
 Role = Literal["reference", "check", "traps", "figures", "witnesses", "draw"]
+_TAKERS = {  # the kinds that take each key that not all do
+    key: [name for name, taker in KINDS.items() if key in taker.traits.keys]
+    for kind in KINDS.values()
+    for key in kind.traits.keys
+}
 
 
 class ParameterDomain(Strict):
@@ -111,7 +118,7 @@ class Symbol(Strict):
 class Part(Strict):
     level: Literal["challenge", "checkpoint"]
     quantity: str = ""
-    kind: Kind = "number"
+    kind: Literal[tuple(KINDS)] = "number"  # type: ignore[valid-type]
     rtol: ToleranceText = "0"
     atol: ToleranceText = "0"
     unit: str = ""
@@ -130,24 +137,27 @@ class Part(Strict):
     template: str = ""  # Python for the model to fill in, in place of the one made from the kind
     source_id: str = ""  # its name in the benchmark that it came from
 
+    @property
+    def answer_kind(self) -> Kind:
+        return KINDS[self.kind]
+
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
-        if self.symbols and self.kind not in ("expression", "formula"):
-            raise ValueError("symbols need kind: expression or kind: formula")
-        for name in self.symbols if self.kind == "expression" else ():
+        traits = self.answer_kind.traits
+        for key, takers in _TAKERS.items():
+            if getattr(self, key) and key not in traits.keys:
+                raise ValueError(f"`{key}` needs kind: {' or kind: '.join(takers)}")
+        for name in self.symbols if traits.runs_code else ():
             _identifier(name)
         if self.significant_figures and {"rtol", "atol"} & self.model_fields_set:
             raise ValueError("set significant_figures or a tolerance, not both")
-        if self.significant_figures and self.kind != "number":
-            raise ValueError("significant_figures needs kind: number")
         if self.needs and not self.comparison:
             raise ValueError("needs is for a part with a comparison")
-        if self.template and self.kind not in ("expression", "function"):
-            raise ValueError("a template needs kind: expression or kind: function")
         if self.template:
             return self
-        if (self.kind == "function") != bool(self.arguments and self.tests):
-            raise ValueError("kind: function needs arguments and tests, and only it takes them")
+        if traits.per_test != bool(self.arguments and self.tests):
+            tested = " or ".join(name for name, kind in KINDS.items() if kind.traits.per_test)
+            raise ValueError(f"kind: {tested} needs arguments and tests, and only it takes them")
         if any(len(test) != len(self.arguments) for test in self.tests):
             raise ValueError("each test must give one value for each argument")
         return self
@@ -159,19 +169,14 @@ class Part(Strict):
         return tolerance(self.rtol), tolerance(self.atol)
 
     def tightest(self) -> tuple[Fraction, Fraction]:
-        """The smallest rtol and atol above zero, or zero if there is none."""
-        rtol, atol = (min(filter(None, _flat(t)), default=Fraction(0)) for t in self.tolerances())
+        rtol, atol = map(tightest, self.tolerances())
         return rtol, atol
 
     def loosest(self) -> tuple[Fraction, Fraction]:
         if self.significant_figures:
             return Fraction(5, 10**self.significant_figures), Fraction(0)
-        rtol, atol = (max(_flat(t), default=Fraction(0)) for t in self.tolerances())
+        rtol, atol = (max(flat(t), default=Fraction(0)) for t in self.tolerances())
         return rtol, atol
-
-
-def _flat(value: Tolerance) -> list[Fraction]:
-    return [x for item in value for x in _flat(item)] if isinstance(value, list) else [value]
 
 
 class Anchor(Strict):

@@ -10,9 +10,12 @@ from physassay.errors import AssayError, shown
 from physassay.formats import rows
 from physassay.formats.installation import Incoming, slug
 from physassay.formats.rows import Row, column
-from physassay.grading import choices, golds
+from physassay.grading import choices
 from physassay.grading.formulas import value_of
+from physassay.grading.kinds import KINDS
+from physassay.grading.kinds.number import in_one_unit, quantity
 from physassay.grading.quantities import split, units_of
+from physassay.notation import statements
 from physassay.notation.number_syntax import without_units
 from physassay.storage.files import MAX_TEXT, digest
 from physassay.values.tree import Tree, heads, symbols_of
@@ -89,7 +92,7 @@ def _problem(
         "benchmark": benchmark,
         "fields": ["imported"],
         "imported": {"source": "questions", "ids": [identity], "unmet": []},
-        "parts": {"challenge": part | ({} if kind == "choice" else {"rtol": rtol})},
+        "parts": {"challenge": part | ({"rtol": rtol} if KINDS[part["kind"]].inexact else {})},
     }
     name = slug(identity) if identity.isascii() and slug(identity) else digest(identity, length=8)
     return Incoming(f"{benchmark}-{name}", path, problem), kind
@@ -104,16 +107,16 @@ def _part(question: str, answer: str, unit: str) -> tuple[dict[str, Any], str]:
     unit = "" if unit.lower() in (*_EMPTY, "1", "dimensionless") else " ".join(unit.split())
     given = {"unit": unit} if unit.strip("$ ") else {}
     try:
-        formula: Tree | ValueError = golds.read(answer, "formula", [])
+        formula: Tree | ValueError = statements.parse(answer, [])
     except ValueError as error:
         formula = error
     for text in (
         (answer, f"[{answer.strip('$')}]") if "," in answer and "=" not in answer else (answer,)
     ):
         if (number := _number(text, formula)) is not None:
-            golds.in_one_unit(number, "number", given.get("unit", ""), ())
-            quantity = "quantity" if given or any(units_of(number)) else "number"
-            kind = "list" if split(number)[0][0] in ("List", "Matrix") else quantity
+            in_one_unit(number, given.get("unit", ""), ())
+            single = "quantity" if given or any(units_of(number)) else "number"
+            kind = "list" if split(number)[0][0] in ("List", "Matrix") else single
             return {"kind": "number", "answer": text, **given}, kind
     if isinstance(formula, ValueError):
         raise ValueError(f"the answer is no number or formula: {formula}")
@@ -123,7 +126,7 @@ def _part(question: str, answer: str, unit: str) -> tuple[dict[str, Any], str]:
 def _number(text: str, formula: Tree | ValueError) -> Tree | None:
     """The answer as a number, unless it is a relation or its letters are more likely symbols."""
     try:
-        number = golds.read(text, "number", [])
+        number = quantity(text)
     except ValueError:
         return None
     if re.search("[-+=].*[=≈]", text) and without_units(number)[0] != "List":

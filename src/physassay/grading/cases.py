@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from physassay.grading.grader import MAX_REPLY, Grader
-from physassay.grading.pool import NUMBER_WORK, spread
+from physassay.grading.kinds import KINDS
+from physassay.grading.pool import spread
 from physassay.grading.verdict import Verdict
 from physassay.sandbox.answers.client import SandboxUnavailable
 from physassay.sandbox.answers.protocol import Limits
@@ -48,7 +49,8 @@ def grade_file(path: Path, cores: int, limits: Limits) -> Iterator[GradedCase]:
             key = "" if error else json.dumps(case)
             rows.append((number, identity, key, error))
             if key:
-                distinct[key] = NUMBER_WORK if case.get("kind", "number") == "number" else 1
+                kind = KINDS.get(str(case.get("kind", "number")))
+                distinct[key] = kind.traits.work if kind else 0
     results = spread(_grade, list(distinct), sum(distinct.values()), cores, limits)
     known: dict[str, tuple[Verdict | None, str]] = {}
     for number, identity, key, error in rows:

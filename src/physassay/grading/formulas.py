@@ -269,7 +269,7 @@ class FormulaMatcher:
         if len(ours) != len(theirs):
             return Verdict("wrong", f"{len(theirs)} elements where the gold has {len(ours)}")
         verdict = self._in_order(ours, theirs, self._value)
-        pair = len(ours) == 2 and self.question.kind == "formula"
+        pair = len(ours) == 2 and self.question.kind.typeset
         if verdict and kinds == {"Tuple", "List"} and pair:
             return _undecided("the brackets differ, which matters if it is an interval")
         return verdict

@@ -117,8 +117,8 @@ class Matcher:
             truths = gold[0] in _TRUTHS or answer[0] in _TRUTHS
             if not truths or "Str" in (gold[0], answer[0]):
                 return _unlike(gold, answer)
-        numbers = self.question.kind != "expression"
-        if self.question.kind == "formula":
+        numbers = not self.question.kind.symbolic
+        if self.question.kind.typeset:
             numbers = "Symbol" not in heads(["List", gold, answer])
         # An exact expression is right or wrong. The tolerance is for floats and for numbers.
         tolerant = bool(rtol or atol) and (numbers or "Float" in heads(["List", gold, answer]))

@@ -10,6 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from physassay.grading import code
+from physassay.grading.judging import Helpers, as_text
 from physassay.grading.locate import cues, lists, prose, replies
 from physassay.grading.locate.prose import Reading, Sought
 from physassay.grading.matching import Matcher, every
@@ -51,7 +52,26 @@ def read(reply: str, gold: Tree, unit: bool) -> Reading | None:
         return None
 
 
-def settled(reading: Reading, matcher: Matcher) -> Reading:
+def grade(reading: Reading, question: Question, helpers: Helpers) -> Verdict:
+    matcher = Matcher(question, helpers.renewed())
+    reading = _settled(reading, matcher)
+    value = _value(reading, question) if reading.forms else None
+    verdict = helpers.against(lambda gold: _judge(reading, gold, matcher), value, question)
+    hedged = reading.rivals or verdict.reason.startswith((HEDGE, DOUBT))
+    if not verdict and hedged:
+        # A review of the bare value must not apply to a hedge that includes it, nor to
+        # the same digits with another unit or error bar.
+        offered = reading.forms + reading.rivals + reading.asides + reading.doubts
+        return verdict._replace(answer=" or ".join(map(as_text, offered)), value=None)
+    marks = [f"± {as_text(reading.error_bar)}"] if reading.error_bar else []
+    stated = [*(unit for form in reading.forms for unit in units_of(form)), reading.word]
+    converted = all(value != without_units(form) for form in reading.forms)
+    marks += [question.unit] if converted else dict.fromkeys(filter(None, stated))
+    marks += [f"({reading.unsure})"] if reading.unsure else []
+    return verdict._replace(answer=" ".join([verdict.answer, *marks]).strip()) if value else verdict
+
+
+def _settled(reading: Reading, matcher: Matcher) -> Reading:
     """The reading after all that follows it. A later correction takes the answer's place."""
     after = reading.after
     if not after or not reading.forms:
@@ -75,7 +95,7 @@ def _finest(forms: list[Tree]) -> Tree:
     return min(forms, key=_coarseness) if len(forms) > 1 else forms[0]
 
 
-def value(reading: Reading, question: Question) -> Tree:
+def _value(reading: Reading, question: Question) -> Tree:
     """The answer in the question's unit, where it can be put into that."""
     number, unit = split(answer := _candidates(reading, question.unit)[0])
     if reading.percent and question.unit == "%":
@@ -124,7 +144,7 @@ def _passes(gold: Tree, answer: Tree, matcher: Matcher) -> Verdict:
     return every(map(element, range(len(gold) - 1)))
 
 
-def judge(reading: Reading, gold: Tree, matcher: Matcher) -> Verdict:
+def _judge(reading: Reading, gold: Tree, matcher: Matcher) -> Verdict:
     if not reading.forms:
         if reading.problem:
             return Verdict("undecided" if reading.unknown else "wrong", reading.problem)

@@ -16,7 +16,6 @@ Answer = TypeVar("Answer")
 # A process needs about two seconds to start its helpers, which is the cost of this much work.
 _WORK_PER_PROCESS = 150
 _WORK_PER_CHUNK = 4
-NUMBER_WORK = 0.01  # of one task, where running code is 1
 
 
 def spread(

@@ -1,25 +1,37 @@
 """All that the grader needs to know about one question."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
-from typing import Any, Literal, Union
+from typing import Any, NamedTuple, Union
 
 from physassay.grading.units import Convention
 from physassay.notation.number_syntax import parse_number
 from physassay.values.exact import NotExact, exact
 from physassay.values.tree import Tree, fraction
 
-Kind = Literal["number", "expression", "function", "formula", "choice"]
 Tolerance = Union[Fraction, list["Tolerance"]]  # noqa: UP007
+
+
+class Traits(NamedTuple):
+    """What sets an answer kind apart, for code that serves every kind."""
+
+    name: str
+    keys: tuple[str, ...] = ()  # of problem.yaml, beside those that every kind takes
+    runs_code: bool = False  # its answers are Python, and so need the sandbox
+    typeset: bool = False  # its values may be relations, or have names and units, as in TeX
+    symbolic: bool = False  # its values may have symbols, and then no tolerance unless a float
+    per_test: bool = False  # its gold lists a result for each test, and a tolerance describes one
+    work: float = 1  # of grading one answer, where running code is 1
 
 
 @dataclass(frozen=True)
 class Question:
     """Build one with `Grader.question`. Values are trees."""
 
-    kind: Kind
+    kind: Traits
     gold: Tree  # for a function, the list of its results on `tests`
     rtol: Tolerance = Fraction(0)
     atol: Tolerance = Fraction(0)
@@ -32,28 +44,22 @@ class Question:
     domains: dict[str, dict[str, Any]] = field(default_factory=dict)
     comparison: str = ""  # the path of a file that defines compare(answer, gold, parameters)
     parameters: dict[str, Tree] = field(default_factory=dict)
-    private: bool = field(default=False, repr=False)  # its comparison may print nothing
-    # These are left out of the repr, which names the overlays that were released.
-    conventions: tuple[Convention, ...] = field(default=(), repr=False)
-    componentwise: bool = field(default=False, repr=False)  # of real and imaginary parts
+    private: bool = False  # its comparison may print nothing
+    conventions: tuple[Convention, ...] = ()
+    componentwise: bool = False  # of real and imaginary parts
 
     def __post_init__(self) -> None:
         for name in ("rtol", "atol"):
             tolerance = getattr(self, name)
             if isinstance(tolerance, list):
-                # A function's tolerance describes one result, and applies to every test.
-                if self.kind == "function" and not all(
-                    _fits(tolerance, result) for result in self.gold[1:]
-                ):
-                    raise ValueError(f"{name} does not have the shape of the gold's results")
-                if self.kind != "function" and not all(
-                    _fits(tolerance, gold) for gold in (self.gold, *self.alternatives)
-                ):
-                    raise ValueError(f"{name} does not have the shape of the gold")
+                golds = self.gold[1:] if self.kind.per_test else (self.gold, *self.alternatives)
+                if not all(_fits(tolerance, gold) for gold in golds):
+                    shaped = "the gold's results" if self.kind.per_test else "the gold"
+                    raise ValueError(f"{name} does not have the shape of {shaped}")
 
     def tolerances(self) -> tuple[Tolerance, Tolerance]:
         """rtol and atol in the shape of `gold`."""
-        repeat = len(self.gold) - 1 if self.kind == "function" else 0
+        repeat = len(self.gold) - 1 if self.kind.per_test else 0
         rtol, atol = (
             list[Tolerance]([t] * repeat) if repeat and isinstance(t, list) else t
             for t in (self.rtol, self.atol)
@@ -85,6 +91,15 @@ def _read(tree: Tree) -> Tolerance:
     return real
 
 
+def flat(value: Tolerance) -> list[Fraction]:
+    return [x for item in value for x in flat(item)] if isinstance(value, list) else [value]
+
+
+def tightest(value: Tolerance) -> Fraction:
+    """The smallest above zero, or zero if there is none."""
+    return min(filter(None, flat(value)), default=Fraction(0))
+
+
 def half_unit(gold: Tree, figures: int) -> Tolerance:
     """Half a unit in the last of so many significant figures, for each number of the gold."""
     if gold[0] in ("List", "Matrix"):
@@ -106,3 +121,20 @@ def _fits(tolerance: Tolerance, gold: Tree) -> bool:
         return True
     same = gold[0] in ("List", "Matrix", "Tuple", "Items") and len(gold) - 1 == len(tolerance)
     return same and all(map(_fits, tolerance, gold[1:]))
+
+
+def read_symbols(symbols: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Each symbol's domain, from its `above`, `below` and `assumptions`."""
+    domains = {}
+    for name, given in symbols.items():
+        if unknown := (given or {}).keys() - {"above", "below", "assumptions"}:
+            raise ValueError(f"the symbol {name} has the unknown key {min(unknown)}")
+        words = {*(given or {}).get("assumptions", ())}
+        ends = {k: parse_number(str(v)) for k, v in (given or {}).items() if k != "assumptions"}
+        if "above" in ends and ends["above"][0] in ("Rational", "Float"):
+            words |= set() if ends["above"][1].startswith("-") else {"positive"}
+        domains[name] = {
+            "assumptions": sorted(words | {"complex" if "complex" in words else "real"})
+        }
+        domains[name] |= ends
+    return domains

@@ -10,7 +10,7 @@ from physassay.config import Config
 from physassay.corpus import fixed
 from physassay.errors import warn
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
-from physassay.grading.pool import NUMBER_WORK, spread
+from physassay.grading.pool import spread
 from physassay.records import Correction, Graded
 from physassay.scoring.answer_key import Item
 from physassay.storage.files import digest
@@ -37,7 +37,7 @@ class _Order(NamedTuple):
     def work(self) -> float:
         if self.submission:
             return _VERIFIER_WORK
-        return NUMBER_WORK if self.question and self.question.kind == "number" else 1
+        return self.question.kind.work if self.question else 1
 
 
 def _settle(grader: Grader, task: _Order) -> tuple[Verdict | None, str]:
@@ -96,8 +96,7 @@ class Verdicts:
             if correction:
                 question = dataclasses.replace(question, gold=correction.old, traps={})
             content = repr(dataclasses.replace(question, comparison="")), item.version
-            rules = question.conventions, question.componentwise
-            name = digest(content, rules, repr(self._limits), repr(tasks))
+            name = digest(content, repr(self._limits), repr(tasks))
             self._questions[where] = question, name
         return self._questions[where]
 

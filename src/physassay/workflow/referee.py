@@ -64,13 +64,8 @@ def _samples(family: Family) -> list[Variant]:
 
 
 def _form(part: Part) -> str:
-    if part.kind in ("expression", "formula"):
-        return f"a SymPy expression in the symbols named {', '.join(part.symbols) or 'there'}"
-    if part.kind == "function":
-        return f"a Python function of ({', '.join(part.arguments)})"
-    if part.kind == "choice":
-        return "the letter of the choice"
-    return "a number, or a list if several are asked for. An exact one is a Fraction or from SymPy"
+    symbols, arguments = ", ".join(part.symbols) or "there", ", ".join(part.arguments)
+    return part.answer_kind.solved.format(symbols=symbols, arguments=arguments)
 
 
 def _statement(plan: Plan, family: Family) -> Statement:

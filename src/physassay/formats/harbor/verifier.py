@@ -8,7 +8,7 @@ from pathlib import Path
 
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.grader import MAX_REPLY
-from physassay.grading.question import tolerance
+from physassay.grading.question import Traits, tolerance
 from physassay.sandbox.answers.client import SETTING, Sandbox
 from physassay.sandbox.answers.protocol import IN_CONTAINER
 
@@ -31,11 +31,12 @@ def _confine(tests: Path, logs: Path) -> None:
 def main(tests: Path, logs: Path) -> None:
     spec = json.loads((tests / "questions.json").read_bytes())
     verdicts = {}
-    if any(fields["kind"] in ("expression", "function") for fields in spec["questions"].values()):
+    if any(Traits(*fields["kind"]).runs_code for fields in spec["questions"].values()):
         _confine(tests, logs)
     with Grader(Limits(**spec["limits"])) as grader:
         for name, fields in spec["questions"].items():
             fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
+            fields["kind"] = Traits(*fields["kind"])
             fields["comparison"] = fields["comparison"] and str(tests / fields["comparison"])
             path, reply = Path(name), ""
             # A link could point at the gold beside this file.

@@ -19,13 +19,6 @@ def scaled(tolerance: Tolerance, factor: Fraction) -> Tolerance:
     return tolerance * factor
 
 
-def tightest(tolerance: Tolerance) -> Fraction:
-    """The smallest above zero, or zero if there is none."""
-    if isinstance(tolerance, list):
-        return min(filter(None, map(tightest, tolerance)), default=Fraction(0))
-    return tolerance
-
-
 def close(grader: Grader, question: Question, value: Tree, margin: Fraction | int = 1) -> bool:
     """Whether a value is within the tolerance, divided by the margin, of the gold itself."""
     rtol, atol = (scaled(t, 1 / Fraction(margin)) for t in (question.rtol, question.atol))

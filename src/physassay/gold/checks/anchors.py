@@ -11,6 +11,8 @@ from physassay.gold.checks.criterion import Criterion
 from physassay.gold.checks.error_bars import Measured
 from physassay.gold.solvers.programs import Point, Solved
 from physassay.grading import Question
+from physassay.grading.kinds.expression import Expression
+from physassay.grading.kinds.number import Number
 from physassay.grading.question import tolerance
 from physassay.notation.number_syntax import parse_number
 from physassay.records import Digits, Reproduced, point_id
@@ -35,7 +37,7 @@ def reproduce(family: Family, solved: Solved, criterion: Criterion) -> list[Repr
                 symbols = [node[1] for node in walk(value) if node[0] == "Symbol"]
                 try:
                     question = Question(
-                        "expression" if symbols else "number",
+                        Expression.traits if symbols else Number.traits,
                         read_typed(typed, value, symbols),
                         tolerance(anchor.rtol),
                         tolerance(anchor.atol),

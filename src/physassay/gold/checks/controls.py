@@ -6,8 +6,6 @@ from physassay.corpus import parts
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Part
 from physassay.gold.checks.evidence import UNSHIFTED
-from physassay.gold.checks.guesses import guesses
-from physassay.gold.checks.rounding import as_asked
 from physassay.grading import Grader
 from physassay.records import CertifiedVariant, Evidence
 from physassay.storage.files import digest
@@ -20,11 +18,12 @@ def replies(part: Part, evidence: Evidence, runs: int) -> dict[str, list[str]]:
     """What each control says in turn. A fixed problem has only those that it has a value for."""
     found: dict[str, list[Tree]] = {}
     if evidence.check:
-        found["control/check"] = [as_asked(evidence.check, *part.tolerances())]
+        found["control/check"] = [part.answer_kind.rounded(evidence.check, *part.tolerances())]
     if UNSHIFTED in evidence.traps:
         found["control/unshifted"] = [evidence.traps[UNSHIFTED]]
     if evidence.gold != NO_GOLD and not (part.template and part.tests):
-        found["control/guess"] = list(guesses(part, evidence.gold).values())[:runs]
+        guesses = part.answer_kind.guesses(evidence.gold, part.symbols)
+        found["control/guess"] = list(guesses.values())[:runs]
     return {name: [parts.filled(part, v) for v in values] for name, values in found.items()}
 
 

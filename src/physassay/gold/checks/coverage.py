@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from physassay.corpus import imports, parameters, referees, sources
 from physassay.corpus.family import Family
-from physassay.corpus.parts import significant_digits
 from physassay.corpus.schema import SOLVERS
 from physassay.gold.solvers import solutions
 from physassay.gold.solvers.programs import Solved
+from physassay.grading.rounding import significant_digits
 from physassay.records import CertifiedVariant
 
 # Of the usual libraries, only these do a calculation's real work. Of any other, all may.

@@ -11,6 +11,8 @@ from physassay.corpus.schema import Agreement
 from physassay.gold.checks import agreement
 from physassay.gold.checks.error_bars import Measured, Pair, decimal, pairs
 from physassay.grading import Grader, Question
+from physassay.grading.kinds.number import Number
+from physassay.grading.question import tightest
 from physassay.records import Digits
 from physassay.values.tree import Tree, walk
 
@@ -112,8 +114,8 @@ class Criterion:
         if measured.error[0] != "List" and not self.threshold:
             # One error for a list is that of its largest number, and an expression has numbers too.
             leaves = [node for node in walk(measured.value) if node[0] in ("Float", "Rational")]
-            rtol, atol = map(agreement.tightest, question.tolerances())
-            flat = Question("number", ["List", *leaves], rtol, atol)
+            rtol, atol = map(tightest, question.tolerances())
+            flat = Question(Number.traits, ["List", *leaves], rtol, atol)
             both = (Measured(flat.gold, error) for error in (measured.error, None))
             found = sorted(pairs(flat, *both))[-1:] or found
         if not found:

@@ -13,10 +13,9 @@ from physassay.gold.checks import agreement
 from physassay.gold.checks.confirmation import Confirmation, Sourced
 from physassay.gold.checks.criterion import Criterion, confirmed
 from physassay.gold.checks.error_bars import Measured
-from physassay.gold.checks.guesses import guesses
-from physassay.gold.checks.rounding import as_asked
 from physassay.gold.solvers.programs import Solved, variant_point
 from physassay.grading import Grader, Question, Verdict
+from physassay.grading.kinds.number import Number
 from physassay.grading.verdict import RAISED
 from physassay.records import CertifiedVariant, Digits, Evidence, Solution, Variant, point_id
 from physassay.values.render import brief
@@ -75,7 +74,7 @@ class Certifier:
             for quantity in (part.quantity, *part.alternatives, *part.needs):
                 question = self.question(variant, name, quantity)
                 if quantity in part.needs:
-                    question = dataclasses.replace(question, kind="number", comparison="")
+                    question = dataclasses.replace(question, kind=Number.traits, comparison="")
                 gold, second = (self._source(role, variant, quantity) for role in SOLVERS)
                 self._held(variant).require_agreement(quantity, question, gold, second, remark)
 
@@ -115,7 +114,7 @@ class Certifier:
         rounded = self._round_trip(variant, name, question)
         guessed, lucky, passed = {}, [], {}
         if challenge:
-            guessed = guesses(part, question.gold)
+            guessed = part.answer_kind.guesses(question.gold, part.symbols)
             if family.problem.agreement.sigmas:
                 # Within a few per cent of most numbers there is some common value.
                 lucky = [k for k, value in guessed.items() if self.grader.compare(value, question)]
@@ -168,7 +167,8 @@ class Certifier:
         """Where a comparison rests on further values, their agreement is the part's."""
         found = []
         for quantity in self.family.problem.parts[name].needs:
-            plain = Question("number", question.parameters[quantity], question.rtol, question.atol)
+            needed = question.parameters[quantity]
+            plain = Question(Number.traits, needed, question.rtol, question.atol)
             checked = self.value("check", variant.point, quantity)
             found.append(agreement.digits(self.grader, plain, checked))
         return agreement.fewest(found) if found else agreement.digits(self.grader, question, second)
@@ -204,7 +204,7 @@ class Certifier:
                 f"{self.family.place('parts', name)}: the gold is a float, but the part has "
                 "no tolerance. Set rtol, or return an exact value."
             )
-        rounded = as_asked(question.gold, *question.tolerances())
+        rounded = part.answer_kind.rounded(question.gold, *question.tolerances())
         verdict = self.grader.grade(parts.filled(part, rounded), question, trusted=True)
         self._require_no_exception(variant, question, verdict, "the gold")
         if not verdict:

@@ -14,7 +14,7 @@ from physassay.gold.checks.confirmation import Confirmation, Sourced
 from physassay.gold.checks.criterion import Criterion, confirmed
 from physassay.gold.checks.error_bars import Measured
 from physassay.gold.solvers.programs import Solved, variant_point
-from physassay.grading import Grader, Question, SandboxUnavailable, golds
+from physassay.grading import Grader, Question, SandboxUnavailable
 from physassay.records import Evidence, Variant
 from physassay.values.tree import NO_GOLD, Tree, heads
 
@@ -96,19 +96,23 @@ def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, di
     part, place = family.problem.parts[name], family.place("parts", name, "answer")
     if part.answer is None:
         return NO_GOLD, {}, ""
-    found, unit = {}, ""
+    kind, found, unit = part.answer_kind, {}, ""
     try:
-        if part.kind == "function" or "def answer" in str(part.answer):
+        if kind.reads(part.answer) and kind.traits.runs_code:
             # It may come from another benchmark, so it runs in the sandbox.
             question = grader.question(part.answer, part.kind, tests=part.tests)
             gold, found = question.gold, question.domains | domains(part)
-        elif part.kind in ("formula", "choice") or (
-            part.kind == "number" and _is_text(part.answer)
-        ):
-            gold = golds.read(part.answer, part.kind, list(part.symbols))
-            gold, unit = golds.in_one_unit(gold, part.kind, part.unit, tuple(part.conventions))
+        elif kind.reads(part.answer):
+            question = grader.question(
+                part.answer,
+                part.kind,
+                unit=part.unit,
+                conventions=part.conventions,
+                symbols={symbol: {} for symbol in part.symbols},
+            )
+            gold, unit = question.gold, question.unit
         else:
-            symbols = None if part.kind == "number" else list(part.symbols)
+            symbols = list(part.symbols) if kind.traits.symbolic else None
             gold = anchors.read_typed(part.answer, ["Float", "0"], symbols)
     except SandboxUnavailable as error:
         raise AssayError(f"{place}: this answer is code. {error}") from None
@@ -120,8 +124,3 @@ def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, di
     if "Float" in heads(gold) and not any(part.tightest()) and not family.problem.imported:
         raise AssayError(f"{place}: a decimal answer needs a tolerance. Set rtol or atol.")
     return gold, found, "" if part.unit else unit
-
-
-def _is_text(answer: object) -> bool:
-    """Whether a number is typed with digits, so that it may have a unit."""
-    return isinstance(answer, str) and any(map(str.isdigit, answer))
