@@ -13,6 +13,7 @@ from msgspec import structs
 from physassay.config import Track
 from physassay.corpus import attachments
 from physassay.corpus.family import Corpus, Family
+from physassay.corpus.parts import declared
 from physassay.corpus.schema import Part
 from physassay.corpus.statement import CANARY
 from physassay.errors import AssayError, shown
@@ -231,16 +232,5 @@ def _figure(name: str, text: str) -> float:
 
 
 def _as_reply(text: str, part: Part) -> str:
-    """A bare formula is put into code, so that SymPy reads it in the sandbox."""
     text = re.sub(r"^'(?=[-+=@])", "", text)  # a spreadsheet's guard against formulas
-    formula = re.fullmatch(r"(?i)(?:final answer:)?[ $]*([\w +*/^().,\[\]-]+?)[ $]*", text)
-    if part.kind != "expression" or part.tests or not formula:
-        return text
-    return (
-        "```python\nfrom sympy.parsing import sympy_parser as _p\n\n"
-        f"def answer({', '.join(part.symbols or part.arguments)}):\n"
-        "    return _p.parse_expr(\n"
-        f"        {formula[1]!r}, dict(locals()),\n"
-        "        (*_p.standard_transformations, _p.implicit_multiplication, _p.convert_xor, "
-        "_p.rationalize),\n    )\n```"
-    )
+    return part.answer_kind.as_reply(text, declared(part))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from physassay.corpus import parts
 from physassay.corpus.family import Corpus, Family
-from physassay.gold.checks.rounding import as_asked
 from physassay.grading import Question
 from physassay.records import Certificate, CertifiedVariant, Evidence, Slot, level_of
 from physassay.storage.files import digest
@@ -55,7 +54,7 @@ class Item:
         values += self.evidence.needed.values()
         return digest(
             self.identity,
-            [as_asked(value, *part.tolerances(), extra=2) for value in values],
+            [part.answer_kind.rounded(value, *part.tolerances(), extra=2) for value in values],
             part.model_dump(mode="json", exclude_defaults=True),
             self.family.comparison_hashes if part.comparison or self.family.problem.tasks else None,
         )

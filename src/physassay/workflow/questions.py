@@ -11,7 +11,6 @@ from physassay.corpus import attachments
 from physassay.corpus.attachments import TEXT, Attachment
 from physassay.corpus.schema import Part
 from physassay.errors import AssayError, shown
-from physassay.gold.checks.rounding import as_asked
 from physassay.models.protocols import NO_TOOLS, Conversation
 from physassay.models.templates import attachment_block
 from physassay.records import CARRYOVERS, Certificate, Statement
@@ -117,10 +116,11 @@ def _quoted(part: Part, gold: Tree) -> str:
     """The accepted value changes only by an erratum, so a harmless edit changes no prompt."""
     if gold == NO_GOLD:
         return "not known"
+    rounded, tolerances = part.answer_kind.rounded, part.tolerances()
     if part.tests:
         pairs = zip(part.tests, gold[1:], strict=True)
         return "a function with " + ", ".join(
-            f"answer({str(test)[1:-1]}) = {text(as_asked(value, *part.tolerances()))}"
+            f"answer({str(test)[1:-1]}) = {text(rounded(value, *tolerances))}"
             for test, value in pairs
         )
-    return f"{text(as_asked(gold, *part.tolerances()))} {part.unit}".strip()
+    return f"{text(rounded(gold, *tolerances))} {part.unit}".strip()

@@ -16,7 +16,6 @@ from physassay.corpus import imports, parts
 from physassay.corpus.statement import CANARY
 from physassay.errors import AssayError, shown
 from physassay.formats.harbor.problems import TRACK_FOLDERS
-from physassay.gold.checks.rounding import as_asked
 from physassay.models import imported
 from physassay.models.templates import Prompts
 from physassay.sandbox import images, libraries
@@ -110,7 +109,7 @@ def _files(
     }
     for item in items:
         part, answer = family.problem.parts[item.part], task.answer_files[item.part]
-        gold = as_asked(item.question.gold, *item.question.tolerances())
+        gold = part.answer_kind.rounded(item.question.gold, *item.question.tolerances())
         typed = part.answer if "def answer" in str(part.answer) else None
         texts[f"solution{answer}"] = f"{typed or parts.filled(part, gold)}\n"
         comparison = part.comparison and f"comparison/{part.comparison}"

@@ -1,3 +1,0 @@
-from physassay.grading.rounding import as_asked
-
-__all__ = ["as_asked"]
