@@ -187,7 +187,14 @@ class GoldFiles:
             [self._spec.get("agreement"), self.family.wording_key, self.family.wording.cautions],
             [file_hash(path) for path in [attested, *reports] if path.exists()],
             code_version(
-                "values", "notation", "grading", "gold", "corpus", "migrations", "records.py"
+                "values",
+                "notation",
+                "sandbox",
+                "grading",
+                "gold",
+                "corpus",
+                "migrations",
+                "records.py",
             ),
         )
         return key + self.family.data_key

@@ -1,6 +1,7 @@
 """All that the rest of the package asks of an answer kind, with the usual answers."""
 
 import abc
+import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ _COMMON = (
     *("0", "1", "-1", "1/2", "2", "pi", "-1/2", "-2", "3", "4", "10", "1/3", "2/3", "1/4", "3/4"),
     *("3/2", "-pi", "pi/2", "pi/4", "2*pi", "4*pi", "1/pi", "e", "1/e", "sqrt(2)", "ln(2)"),
 )
+_common = functools.cache(parse_number)
 
 
 class Declared(NamedTuple):
@@ -73,7 +75,7 @@ class Kind(abc.ABC):
 
     def guesses(self, gold: Tree, symbols: Iterable[str]) -> dict[str, Tree]:
         """Answers that take no physics, in the gold's shape. A fair challenge fails them all."""
-        found = {name: _shaped(gold, parse_number(name), i) for i, name in enumerate(_COMMON)}
+        found = {name: _shaped(gold, _common(name), i) for i, name in enumerate(_COMMON)}
         for name in symbols:
             symbol = ["Symbol", name]
             found[name] = _shaped(gold, symbol, 0)
