@@ -47,7 +47,7 @@ def main(
         name, key = line.certificate.family, build(plan.corpus, [line.certificate], plan.splits)
         of_run = evidence[name], asked[name], tried[name], doubts[name]
         known = family_data.Known(plan.corpus[name], line.certificate, line.file, *of_run)
-        data = family_data.described(folder, known, key, reviews)
+        data = family_data.page_data(folder, known, key, reviews)
         browser_data.write_family(folder, name, data, tried[name], chunks, models)
     graded.sort(key=lambda attempt: attempt.family)
     fields = {name: plan.corpus[name].problem.fields for name in plan.families}

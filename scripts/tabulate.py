@@ -77,8 +77,8 @@ def main(
     cache = workspace.work / "doubts.json"
     disputed, doubts = disputes.build(graded, key, Reviews(workspace), models, cache)
     boards = Labels(workspace, plan.config, key, inputs.statements(plan, statements)).boards()
-    known = releases.every(workspace)
-    released = releases.matching(known, boards)
+    known = releases.all_releases(workspace)
+    released = releases.names_by_board(known, boards)
     board, comparisons = leaderboard.build(graded, context(plan, graded, key, released))
     leaderboard.warn_of_mixed(board)
     drift = releases.drift(known[-1], boards) if known else None

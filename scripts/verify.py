@@ -1,17 +1,16 @@
 """Fail if any gold has moved. It is a job apart, since a failed job would lose its table."""
 
-import csv
 import sys
 from pathlib import Path
 
 from physassay.errors import AssayError, shown
+from physassay.storage.spreadsheet import read_csv
 from physassay.workflow import job
 from physassay.workflow.plan import Plan
 
 
 def main(plan: Plan, table: Path) -> None:
-    with table.open(encoding="utf-8") as stream:
-        rows = list(csv.DictReader(stream))
+    rows = read_csv(table)
     if moved := [row for row in rows if row["status"] != "ok"]:
         families = ", ".join(dict.fromkeys(row["family"] for row in moved))
         raise AssayError(

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from physassay.errors import AssayError, warn
-from physassay.storage.yamlfile import Document, Strict, suggest, typed, validate
+from physassay.errors import AssayError, suggest, warn
+from physassay.storage.yamlfile import Document, Strict, typed, validate
 
 Split = Literal["public", "private"]
 Track = Literal["no-tools", "isolated", "realistic"]

@@ -4,10 +4,11 @@ import contextlib
 import functools
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 DETAIL = "The private values are in "
+_MOST_NAMES = 50  # in a message
 
 
 class AssayError(Exception):
@@ -32,6 +33,17 @@ def shown(path: Path) -> str:
         return str(path.absolute().relative_to(Path.cwd()))
     except ValueError:
         return str(path)
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a name that is not among those known."""
+    import difflib
+
+    names = list(known)
+    if close := difflib.get_close_matches(word, names, n=1):
+        return f"Did you mean `{close[0]}`?"
+    more = ", and more" if len(names) > _MOST_NAMES else ""
+    return f"Choose from: {', '.join(names[:_MOST_NAMES])}{more}."
 
 
 def warn(message: str) -> None:

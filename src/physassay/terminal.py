@@ -1,11 +1,13 @@
 """Tables for the terminal. Every cell is plain text, whatever a model or a name holds."""
 
-import csv
+import json
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from physassay.storage.spreadsheet import read_csv
 
 WATCHED = "PHYSASSAY_WATCHED"  # set for jobs while a display shows what their logs say
 _BOARD_LINES, _FRAME = 45, 5  # off a terminal, and around each table
@@ -14,6 +16,12 @@ _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def plain(text: object) -> str:
     return _CONTROL_CODES.sub("\ufffd", str(text))
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    print(json.dumps(msgspec.to_builtins(value), indent=2))
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -31,8 +39,7 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def print_leaderboard(path: Path) -> None:
-    with path.open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.DictReader(stream))
+    rows = read_csv(path)
     # Controls run every protocol, but the terminal shows those that the models ran.
     asked = {row["protocol"] for row in rows if row["control"] == "false"} or {"challenge"}
     boards = defaultdict(list)

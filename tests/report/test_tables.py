@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import astuple
 from support.project import Project
 from support.report import HOSTILE_NAME
 
@@ -48,7 +49,10 @@ def test_a_run_with_the_published_scores_gives_the_published_tables():
     }
     context = leaderboard.Context({}, (), {("main", "private", "challenge"): 50}, "", {}, {})
     board, compared = leaderboard.build(attempts, context)
-    made = frames.of(board, Standing), frames.of(compared, Comparison)
+    made = (
+        frames.frame(map(astuple, records), kind.__struct_fields__)
+        for records, kind in ((board, Standing), (compared, Comparison))
+    )
     results = Results(attempts, *made, problems, Config())
     tables = {t.name: t for t in (*score_tables.tables(results), *detail_tables.tables(results))}
 

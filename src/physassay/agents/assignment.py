@@ -60,7 +60,7 @@ class Assignment:
             {"name": part, "folder": folder, **asdict(statement.parts[part])}
             for part, folder in self.output_folders.items()
         ]
-        return prompts.of(self.conversation.benchmark).render(
+        return prompts.of_benchmark(self.conversation.benchmark).render(
             "agent",
             setup=statement.setup,
             problems=problems,

@@ -52,7 +52,7 @@ class Runner:
 
     def key(self, task: Assignment) -> str:
         asked: list[object] = [
-            self.prompts.of(task.conversation.benchmark).opening(),
+            self.prompts.of_benchmark(task.conversation.benchmark).opening(),
             task.prompt(self.prompts),
             [file.sha256 for file in task.files],
         ]
@@ -159,7 +159,7 @@ class Runner:
             caller.recount()
             record = self.store.get(key, SessionEnd)
             if not caller.stopped and not record:
-                prompts = self.prompts.of(task.conversation.benchmark)
+                prompts = self.prompts.of_benchmark(task.conversation.benchmark)
                 try:
                     record = await Session(caller, prompts, views[key], task, key).run()
                 except AssayError as error:

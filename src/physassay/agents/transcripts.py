@@ -17,7 +17,7 @@ from physassay.records import Attempt, Call, Exchange, Reply, SessionEnd, ToolUs
 Turn = dict[str, Any]
 
 
-def of(store: Store, keys: list[str]) -> list[Turn]:
+def stored_turns(store: Store, keys: list[str]) -> list[Turn]:
     """`keys` are an attempt's requests: one for each reply, or an agent's one."""
     if "agent" not in store.settings:
         replies = filter(None, (store.get(key, Reply) for key in keys))

@@ -84,3 +84,12 @@ def plan(items: list[str] | None, workspace: Workspace | None = None) -> "Plan":
     made = Plan(workspace or Workspace.find(), given := overrides(items))
     warn_of_foreign(given)
     return made
+
+
+def plan_or_last(items: list[str] | None) -> "Plan":
+    """With no --config, it takes that of the last run."""
+    from physassay.workflow.keys import last_overrides
+    from physassay.workflow.plan import Plan
+
+    workspace = Workspace.require()
+    return plan(items) if items else Plan(workspace, last_overrides(workspace))

@@ -50,7 +50,7 @@ def declared(family: Family) -> list[Attachment]:
     return found
 
 
-def of(family: Family, figures: dict[str, str]) -> list[Attachment]:
+def with_figures(family: Family, figures: dict[str, str]) -> list[Attachment]:
     found = list(dict.fromkeys(declared(family)))
     for name, encoded in figures.items():
         data = b64decode(encoded)
@@ -60,7 +60,7 @@ def of(family: Family, figures: dict[str, str]) -> list[Attachment]:
 
 def version(family: Family, figures: dict[str, str]) -> str:
     """Also covers the files that an imported task gives its agent."""
-    hashes = [(file.path.name, file.sha256) for file in of(family, figures)]
+    hashes = [(file.path.name, file.sha256) for file in with_figures(family, figures)]
     for task in family.problem.tasks.values():
         hashes += [(name, file_hash(family.folder / name)) for name in task.files.values()]
     return digest(hashes, length=8) if hashes else ""

@@ -10,11 +10,11 @@ from physassay.corpus import fixed, imports, layout, parameters, referees, wordi
 from physassay.corpus.parameters import ParameterError
 from physassay.corpus.schema import SOLVERS, Problem
 from physassay.corpus.wording import Wording
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, suggest
 from physassay.migrations import later_format
 from physassay.records import FULL, PROTOCOLS, Basis, Values
 from physassay.storage.files import digest, file_hash
-from physassay.storage.yamlfile import Document, suggest, validate
+from physassay.storage.yamlfile import Document, validate
 from physassay.workspace import Workspace
 
 NAME = r"[A-Za-z0-9][\w-]*"

@@ -6,9 +6,9 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 
 from physassay.corpus.schema import Parameter
+from physassay.errors import suggest
 from physassay.notation.number_syntax import parse_number
 from physassay.records import Values
-from physassay.storage.yamlfile import suggest
 from physassay.values.exact import NotExact, exact
 from physassay.values.render import text
 

@@ -1,16 +1,13 @@
 """The programs that models wrote from a family's statement alone, kept in its folder."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from physassay.corpus import layout
 from physassay.errors import AssayError, shown
-from physassay.migrations import FORMAT, upgraded
 from physassay.records import Record
-from physassay.storage.files import file_hash, read_text, write_text
+from physassay.storage.files import file_hash, read_text
+from physassay.storage.sealed import parse_versioned, write_versioned
 
 RECORD, PROGRAM, DERIVATION = "referee.json", "solver.py", "derivation.tex"
 
@@ -49,19 +46,13 @@ class Referee:
         return read_text(path, limit=None)
 
     def save(self) -> None:
-        fields = {"format": FORMAT, **msgspec.to_builtins(self.report)}
-        write_text(self.folder / RECORD, json.dumps(fields, indent=2, ensure_ascii=False) + "\n")
+        write_versioned(self.folder / RECORD, self.report)
 
 
 def read(family: Path) -> list[Referee]:
     found = []
+    remedy = "Delete its folder, and run `physassay referee` again."
     for path in sorted((family / layout.REFEREES).glob(f"*/{RECORD}")):
-        try:
-            fields = json.loads(read_text(path))
-            fields = upgraded("referee", fields, fields["format"], shown(path))
-            found.append(Referee(path.parent, msgspec.convert(fields, Report)))
-        except (ValueError, KeyError, TypeError):
-            raise AssayError(
-                f"{shown(path)}: damaged. Delete its folder, and run `physassay referee` again."
-            ) from None
+        report = parse_versioned(read_text(path), "referee", Report, shown(path), remedy)
+        found.append(Referee(path.parent, report))
     return found

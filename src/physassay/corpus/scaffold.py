@@ -6,8 +6,7 @@ from pathlib import Path
 
 from physassay.corpus import layout
 from physassay.corpus.family import NAME, Corpus
-from physassay.errors import AssayError, shown
-from physassay.storage.yamlfile import suggest
+from physassay.errors import AssayError, shown, suggest
 from physassay.workspace import BUNDLED, Workspace
 
 

@@ -1,22 +1,19 @@
 """A named person's approval of a family's statement, solution or code, until that is edited."""
 
 import datetime
-import json
 import re
 from pathlib import Path
 from typing import get_args
-
-import msgspec
 
 from physassay.config import Signable
 from physassay.corpus import layout, sources
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Role
 from physassay.errors import AssayError, shown
-from physassay.migrations import upgraded
 from physassay.records import Record
 from physassay.storage.files import digest, file_hash, read_text, write_text
 from physassay.storage.lines import versioned
+from physassay.storage.sealed import parse_versioned
 
 _INPUT = re.compile(r"\\(?:input|include\w*)(?:\[.*?\])?\{(.{1,200}?)\}|!\[.*?\]\((.{1,200}?)\)")
 
@@ -56,7 +53,7 @@ def _content(family: Family, what: Signable) -> str:
         return digest(hashes) if hashes else ""
     code = [sorted(family.comparison_hashes.values())]
     for role in filter(family.has, get_args(Role)):
-        included = filter(sources.is_source, sources.named(family, role))
+        included = filter(sources.is_source, sources.named_files(family, role))
         program = problem.program(role)
         code.append(sorted([*family.hashes(role).values(), *map(file_hash, included)]))
         code += [program.build, program.command]
@@ -66,25 +63,19 @@ def _content(family: Family, what: Signable) -> str:
 def read(family: Family) -> list[Signoff]:
     if not layout.has(family.folder, layout.SIGNOFFS):
         return []
-    found, path = [], family.folder / layout.SIGNOFFS
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        try:
-            if line.strip():
-                fields = json.loads(line)
-                fields = upgraded("signoff", fields, fields["format"], f"{shown(path)}:{number}")
-                found.append(msgspec.convert(fields, Signoff))
-        except (ValueError, KeyError, TypeError):
-            raise AssayError(
-                f"{shown(path)}:{number}: damaged. Delete that line, and sign again."
-            ) from None
-    return found
+    path, remedy = family.folder / layout.SIGNOFFS, "Delete that line, and sign again."
+    return [
+        parse_versioned(line, "signoff", Signoff, f"{shown(path)}:{number}", remedy)
+        for number, line in enumerate(read_text(path).splitlines(), 1)
+        if line.strip()
+    ]
 
 
 def current(family: Family) -> list[Signoff]:
     return [line for line in read(family) if line.content == _content(family, line.what)]
 
 
-def described(family: Family) -> list[str]:
+def summaries(family: Family) -> list[str]:
     """Each person's latest word on each thing."""
     standing = current(family)
     latest = {(line.what, line.by): line for line in [*read(family), *standing]}

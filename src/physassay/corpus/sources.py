@@ -48,7 +48,7 @@ def code(path: Path) -> str:
     return read_bytes(path).decode(errors="replace")
 
 
-def meaning(path: Path) -> str:
+def code_hash(path: Path) -> str:
     """A hash that no comment, docstring or layout of Python changes."""
     if path.suffix not in PYTHON:
         return file_hash(path)
@@ -128,7 +128,7 @@ def _include_folders(words: Iterable[str], folder: Path) -> list[Path]:
     return [folder, *(folder / name for name in named if (folder / name).is_dir())]
 
 
-def named(family: Family, role: str) -> set[Path]:
+def named_files(family: Family, role: str) -> set[Path]:
     """The further files that a program's commands and sources name, directly or not.
 
     Only Python can be watched as it runs. A file that is named may turn out to be an output.

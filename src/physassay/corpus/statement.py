@@ -14,9 +14,8 @@ from msgspec.structs import replace
 from physassay.corpus import attachments, layout, parameters, parts
 from physassay.corpus.family import Family
 from physassay.corpus.wording import Wording
-from physassay.errors import AssayError, PrivateError, shown
+from physassay.errors import AssayError, PrivateError, shown, suggest
 from physassay.records import Asked, Statement, Variant
-from physassay.storage.yamlfile import suggest
 
 CANARY = (
     "physassay canary 6d1f0c52-8b7e-4a39-9c04-e3a7b5d21f68: "

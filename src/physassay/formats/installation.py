@@ -56,7 +56,7 @@ _Readable.add_representer(str, _Readable.represent_str)
 def _has_originals(folder: Path, item: Incoming) -> bool:
     """Whether they are the same. A problem that lacks one is given it here."""
     for track, data in item.originals.items():
-        if not (kept := original.of(folder, track)):
+        if not (kept := original.kept_task(folder, track)):
             write_bytes(imports.added_original(folder / original.file_name(track)), data)
         elif read_bytes(kept.path) != data:
             return False
@@ -129,9 +129,9 @@ def _stage(item: Incoming, folder: Path, old: Path, workspace: Workspace, grader
         write_bytes(folder / name, data)
     for track, data in item.originals.items():
         # An unchanged environment keeps its name, and with it the attempts that are stored.
-        kept = original.of(old, track)
+        kept = original.kept_task(old, track)
         write_bytes(folder / original.file_name(track), data)
-        if kept and (new := original.of(folder, track)) and kept.has_environment_of(new):
+        if kept and (new := original.kept_task(folder, track)) and kept.has_environment_of(new):
             new.path.rename(folder / kept.path.name)
     for own in old.glob("*"):  # such as a check solver that an author attached
         if own.is_file() and not own.match("original-*.tar") and not (folder / own.name).exists():

@@ -52,7 +52,7 @@ def _shared_modules(family: Family) -> dict[str, Packed]:
     folder, modules = family.folder.resolve(), family.comparison_files()
     for role in filter(family.has, get_args(Role)):
         modules |= family.files(role)
-        included = filter(sources.is_source, sources.named(family, role))
+        included = filter(sources.is_source, sources.named_files(family, role))
         for path in (*family.listed(role), *included):
             if not path.is_relative_to(folder):
                 raise _outside(family, path)

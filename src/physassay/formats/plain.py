@@ -52,7 +52,7 @@ def export(file: Path, statements: Iterable[Statement], corpus: Corpus, prompts:
     samples: list[object] = []
     for statement in statements:
         family, setup, beside = corpus[statement.family], statement.setup, []
-        for found in attachments.of(family, statement.figures):
+        for found in attachments.with_figures(family, statement.figures):
             if text := found.text() if found.media == attachments.TEXT else "":
                 setup += f"\n\nAttached file {found.path.name}:\n\n{text}"
             else:
@@ -60,7 +60,8 @@ def export(file: Path, statements: Iterable[Statement], corpus: Corpus, prompts:
                     f"{file.stem}-files/{family.id}/{statement.variant}/{found.path.name}"
                 )
                 write_bytes(file.parent / beside[-1], found.read())
-        samples += _samples(family, statement, setup, beside, prompts.of(family.benchmark))
+        own = prompts.of_benchmark(family.benchmark)
+        samples += _samples(family, statement, setup, beside, own)
     write_bytes(file, map(encoded, samples))
     return len(samples)
 

@@ -5,7 +5,6 @@ can be read that way.
 """
 
 import datetime
-import json
 import re
 from pathlib import Path
 
@@ -15,11 +14,10 @@ from msgspec.structs import replace
 from physassay.corpus import attachments, layout
 from physassay.corpus.family import Family
 from physassay.corpus.statement import Template
-from physassay.errors import AssayError, shown
-from physassay.migrations import FORMAT, upgraded
+from physassay.errors import AssayError, shown, suggest
 from physassay.records import FULL, Record, Variant
-from physassay.storage.files import digest, read_text, write_text
-from physassay.storage.yamlfile import suggest
+from physassay.storage.files import digest, read_text
+from physassay.storage.sealed import parse_versioned, write_versioned
 
 
 def path(family: Family) -> Path:
@@ -101,8 +99,7 @@ def write(
 
 
 def _save(family: Family, records: list[Attestation]) -> None:
-    fields = {"format": FORMAT, **msgspec.to_builtins(replace(records[0], earlier=records[1:]))}
-    write_text(path(family), json.dumps(fields, indent=2, ensure_ascii=False) + "\n")
+    write_versioned(path(family), replace(records[0], earlier=records[1:]))
 
 
 def set_aside(family: Family, model: str, variant: str | None, reason: str) -> None:
@@ -116,8 +113,11 @@ def set_aside(family: Family, model: str, variant: str | None, reason: str) -> N
 
 def recorded(family: Family) -> list[Attestation]:
     """The latest of the full wording comes first."""
-    record = read(family)
-    return [replace(record, earlier=[]), *record.earlier] if record else []
+    if not (file := path(family)).exists():
+        return []
+    remedy = "Delete it, and run `physassay attest` again."
+    record = parse_versioned(read_text(file), "attestation", Attestation, shown(file), remedy)
+    return [replace(record, earlier=[]), *record.earlier]
 
 
 def of_wording(family: Family, wording: str = FULL) -> list[Attestation]:
@@ -131,16 +131,3 @@ def standing(family: Family, wording: str = FULL) -> list[Attestation]:
 
 def binding(family: Family) -> list[Attestation]:
     return [r for r in recorded(family) if not r.set_aside and is_binding(family, r)]
-
-
-def read(family: Family) -> Attestation | None:
-    if not (file := path(family)).exists():
-        return None
-    try:
-        fields = json.loads(read_text(file))
-        fields = upgraded("attestation", fields, fields["format"], shown(file))
-        return msgspec.convert(fields, Attestation)
-    except (ValueError, KeyError, TypeError):
-        raise AssayError(
-            f"{shown(file)}: damaged. Delete it, and run `physassay attest` again."
-        ) from None

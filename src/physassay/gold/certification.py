@@ -100,7 +100,7 @@ def examine(
         with noted():
             regraded = blind.regraded(family, _questions(certifier, variants), grader)
     with noted():
-        warned = cautions.of(family, variants)
+        warned = cautions.of_statements(family, variants)
     warned += [
         f"{layout.ATTESTATION}: the solution by {name} is {state}. Run `physassay attest` again."
         for name, state in regraded.items()

@@ -51,7 +51,7 @@ class GoldFiles:
         self.config = config
         self.folder = family.workspace.gold / family.id
         self._keys: dict[str, str] = {}
-        self.ledger = ledger.of(family)
+        self.ledger = ledger.family_lines(family)
         self.withdrawals = withdrawals.in_force(family)
 
     @property
@@ -100,9 +100,9 @@ class GoldFiles:
         """Changes whenever a program's text does."""
         return self._code(role, file_hash)
 
-    def meaning(self, role: str) -> str:
+    def meaning_key(self, role: str) -> str:
         """Changes whenever a program could give another value from the same point and data."""
-        return self._code(role, sources.meaning)
+        return self._code(role, sources.code_hash)
 
     def _code(self, role: str, hash_of: Callable[[Path], str]) -> str:
         family, problem = self.family, self.family.problem

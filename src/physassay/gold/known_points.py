@@ -20,7 +20,7 @@ def _folder(files: GoldFiles, role: str) -> Path:
 
 
 def _loose_files(files: GoldFiles, role: str) -> list[Path]:
-    return sorted(_folder(files, role).glob(f"{files.meaning(role)}.*.json"))
+    return sorted(_folder(files, role).glob(f"{files.meaning_key(role)}.*.json"))
 
 
 def keep(files: GoldFiles, role: str, meaning: str, point: str, solution: Solution) -> None:
@@ -31,7 +31,7 @@ def keep(files: GoldFiles, role: str, meaning: str, point: str, solution: Soluti
 
 def forget(files: GoldFiles, role: str, points: Iterable[str]) -> None:
     """Remove the single points that private/gold/ now holds."""
-    folder, meaning = _folder(files, role), files.meaning(role)
+    folder, meaning = _folder(files, role), files.meaning_key(role)
     for point in points:
         (folder / f"{meaning}.{point}.json").unlink(missing_ok=True)
 
@@ -52,7 +52,7 @@ def loose(files: GoldFiles, role: str) -> dict[str, Solution]:
 
 def _same_code(files: GoldFiles, role: str) -> dict[Path, Solutions]:
     """The file that the workflow uses now comes last."""
-    key, meaning = files.code_key(role), files.meaning(role)
+    key, meaning = files.code_key(role), files.meaning_key(role)
     paths = sorted(files.stored(role), key=files.path(role).__eq__)
     records = {path: solutions.read(path, role) for path in paths}
     return {p: r for p, r in records.items() if r.code_key == key or r.meaning == meaning}
@@ -72,7 +72,7 @@ def known(files: GoldFiles, role: str) -> dict[str, Solution]:
 def leftovers(files: GoldFiles, role: str) -> set[str]:
     """The files that other versions of a program wrote, and that this one has not."""
     single = solutions.records(sorted(_folder(files, role).glob("*.json")), role)
-    own, others, meaning = set[str](), set[str](), files.meaning(role)
+    own, others, meaning = set[str](), set[str](), files.meaning_key(role)
     for record in (*single, *(solutions.read(path, role) for path in files.stored(role))):
         written = own if record.meaning == meaning else others
         written.update(name for solution in record.points.values() for name in solution.wrote)
@@ -83,7 +83,8 @@ def migrate(files: GoldFiles, role: str) -> None:
     def named() -> dict[str, str]:
         family, stages = files.family, [*files.needs(role), role]
         programs = (stage for stage in files.roles if stage in stages and family.has(stage))
-        return data.hashes(family, {p for stage in programs for p in sources.named(family, stage)})
+        paths = {path for stage in programs for path in sources.named_files(family, stage)}
+        return data.hashes(family, paths)
 
     if role != REFEREES and is_writable(files.folder):
         stored = (solutions.read(path, role) for path in files.stored(role))

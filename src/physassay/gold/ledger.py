@@ -63,7 +63,7 @@ def _read(file: Path, version: str) -> list[Line]:
     return lines
 
 
-def of(family: Family) -> list[Line]:
+def family_lines(family: Family) -> list[Line]:
     lines = read(path(family.workspace, family.private))
     return [line for line in lines if line.family == family.id]
 

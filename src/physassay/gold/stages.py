@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from physassay.corpus import variants
 from physassay.corpus.family import Family
 from physassay.corpus.schema import DERIVED, REFEREES
 from physassay.errors import AssayError, shown
@@ -38,16 +37,17 @@ class Inputs:
 
 
 def all_drawn(files: GoldFiles) -> list[Variant]:
-    return [
-        variant
-        for split, seed in files.seeds.items()
-        for variant in variants.draw(files.family, split, seed, files.config.variants)
-    ]
+    family, in_force = files.family, files.withdrawals
+    return [v for v in all_drawn(files) if not withdrawals.withdrawal_of(family, in_force, v)]
 
 
 def draw(files: GoldFiles) -> list[Variant]:
     """Those that are not withdrawn."""
-    return [v for v in all_drawn(files) if not withdrawals.of(files.family, files.withdrawals, v)]
+    return [
+        v
+        for v in all_drawn(files)
+        if not withdrawals.withdrawal_of(files.family, files.withdrawals, v)
+    ]
 
 
 def store_variants(files: GoldFiles, output: Path) -> None:
@@ -122,7 +122,7 @@ def outcomes(
     keep: bool = True,
 ) -> Iterator[tuple[str, Solution | AssayError]]:
     """Each point's solution or failure. With `keep`, a new solution is stored at once."""
-    family, key, meaning = files.family, files.code_key(role), files.meaning(role)
+    family, key, meaning = files.family, files.code_key(role), files.meaning_key(role)
     if role in DERIVED and not family.has(role):
         known = dict.fromkeys(wanted, Solution())
     missing = [point for name, point in wanted.items() if name not in known]
@@ -135,7 +135,8 @@ def outcomes(
     with contextlib.closing(solver):
         for name in wanted:
             outcome = known[name] if name in known else next(solver)
-            if name not in known and files.code_key(role) != key and files.meaning(role) != meaning:
+            is_new = name not in known
+            if is_new and files.code_key(role) != key and files.meaning_key(role) != meaning:
                 edited = shown(family.program(role))
                 raise AssayError(f"{edited}: edited during the run. Run again.")
             if name not in known and keep and isinstance(outcome, Solution):
@@ -161,7 +162,7 @@ def _blind_points(files: GoldFiles) -> dict[str, Point]:
 
 
 def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool = False) -> None:
-    family, key, meaning = files.family, files.code_key(role), files.meaning(role)
+    family, key, meaning = files.family, files.code_key(role), files.meaning_key(role)
     known_points.migrate(files, role)
     wanted, gathered = points(family, role, inputs), known_points.gathered(files, role)
     if not again:

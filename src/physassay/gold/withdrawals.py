@@ -66,7 +66,7 @@ def _point(family: Family, variant: Variant, names: Iterable[str]) -> str:
     return digest(values, family.workspace.seed if variant.private else None)
 
 
-def of(family: Family, withdrawals: Withdrawals, variant: Variant) -> Line | None:
+def withdrawal_of(family: Family, withdrawals: Withdrawals, variant: Variant) -> Line | None:
     """The line that withdraws one variant, if any does."""
     for line in withdrawals.values():
         if line.point in (_point(family, variant, line.parameters), variant.name):

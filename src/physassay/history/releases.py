@@ -3,11 +3,10 @@
 import re
 from pathlib import Path
 
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, suggest
 from physassay.records import Record
 from physassay.scoring.versions import Boards, Versions
 from physassay.storage.sealed import read_sealed, write_sealed
-from physassay.storage.yamlfile import suggest
 from physassay.workspace import Workspace
 
 MANIFEST = "release.json"
@@ -53,7 +52,7 @@ def write(folder: Path, release: Release) -> None:
     write_sealed(folder / MANIFEST, "release", release)
 
 
-def every(workspace: Workspace) -> list[Release]:
+def all_releases(workspace: Workspace) -> list[Release]:
     """The oldest comes first."""
     paths = workspace.releases.glob(f"[!.]*/{MANIFEST}")
     return sorted(map(_read, paths), key=lambda release: release.time)
@@ -68,13 +67,13 @@ def _read(path: Path) -> Release:
 
 def load(workspace: Workspace, name: str) -> Release:
     if not (path := folder_of(workspace, name) / MANIFEST).exists():
-        names = [release.name for release in every(workspace)]
+        names = [release.name for release in all_releases(workspace)]
         remedy = suggest(name, names) if names else "Make one with `physassay release create NAME`."
         raise AssayError(f"{shown(path.parent)}: no such release. {remedy}")
     return _read(path)
 
 
-def matching(releases: list[Release], boards: Boards) -> dict[tuple[str, str], str]:
+def names_by_board(releases: list[Release], boards: Boards) -> dict[tuple[str, str], str]:
     """By benchmark and split, the latest release that has the same questions, gold and prompts."""
     return {
         (benchmark, split): release.name

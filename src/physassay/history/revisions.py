@@ -38,7 +38,7 @@ def revisions_of(corpus: Corpus, name: str) -> list[Revision]:
     versions = {own.wording: own for own in journal.wordings.values()}
     if name in corpus or not versions:
         family = corpus[name]
-        errata = len(ledger.errata(ledger.of(family)))
+        errata = len(ledger.errata(ledger.family_lines(family)))
         for wording in family.wordings:
             present.setdefault(version := revision.version(family, wording), wording)
             versions.setdefault(version, Worded(name, version, "", revision.text(family, wording)))

@@ -83,7 +83,7 @@ def families(key: AnswerKey, statements: Iterable[Statement]) -> dict[str, Famil
         items = [key[statement.family, statement.variant, part] for part in statement.parts]
         family, variant = items[0].family, items[0].variant
         if family.id not in found:
-            errata = {line.id: line.reason for line in ledger.errata(ledger.of(family))}
+            errata = {line.id: line.reason for line in ledger.errata(ledger.family_lines(family))}
             wordings = {name: revision.version(family, name) for name in family.wordings}
             found[family.id] = FamilyState(family.benchmark, wordings, errata, {})
         parts = {item.part: _part(item, statement) for item in items}

@@ -47,7 +47,7 @@ class Origins:
         key = files.code_key(role)
         if any(results.code_key == key and not results.meaning for results in stored):
             read = {name: hashed for name, hashed in named().items() if not _is_output(Path(name))}
-            origin = Origin(files.meaning(role), read)
+            origin = Origin(files.meaning_key(role), read)
             self.write_sealed(self._path(files.folder, role, key), "origin", origin)
 
 

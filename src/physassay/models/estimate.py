@@ -41,7 +41,7 @@ def estimate(
     """The calls and their tokens. Prices are left to `priced`, since finding them is slow."""
     entry = config.selected()[name]
     forms = {(c.benchmark, p.template) for c in conversations for p in c.statement.parts.values()}
-    fills = {prompts.of(benchmark).render("fill", template=form) for benchmark, form in forms}
+    fills = {prompts.of_benchmark(own).render("fill", template=form) for own, form in forms}
 
     def step(last: Message) -> str:
         return (

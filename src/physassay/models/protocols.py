@@ -82,7 +82,7 @@ class Interview:
         # With no workspace to share, linked challenges are asked one by one.
         remembers = conversation.protocol == "self-carryover"
         remembers |= oracle and self.config.oracle_history
-        prompts, history = self.prompts.of(conversation.benchmark), list[Message]()
+        prompts, history = self.prompts.of_benchmark(conversation.benchmark), list[Message]()
         attempts: list[Turns] = []
         for index, name in enumerate(conversation.parts):
             attempts.append(attempt := Turns(name))

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from physassay.config import Config
 from physassay.corpus.attachments import TEXT, Attachment
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, suggest
 from physassay.records import Statement
 from physassay.storage.files import digest, read_text
 from physassay.storage.versions import PACKAGE
-from physassay.storage.yamlfile import suggest
 from physassay.workspace import Workspace
 
 NAMES = ("system", "question", "fill", "agent", "referee")
@@ -24,7 +23,7 @@ class PromptVersions(NamedTuple):
     oracle: str
     agent: str
 
-    def of(self, track: str, protocol: str) -> str:
+    def of_attempt(self, track: str, protocol: str) -> str:
         if track != "no-tools":
             return self.agent
         return self.oracle if protocol == "oracle-carryover" else self.plain
@@ -81,7 +80,7 @@ class Prompts:
             except jinja2.TemplateSyntaxError as error:
                 raise AssayError(f"{shown(path)}:{error.lineno}: {error.message}.") from None
 
-    def of(self, benchmark: str) -> "Prompts":
+    def of_benchmark(self, benchmark: str) -> "Prompts":
         if benchmark not in self._others:
             self._others[benchmark] = Prompts(self._workspace, benchmark)
         return self._others[benchmark]

@@ -44,7 +44,7 @@ def macros_of(statement: Statement) -> str:
     return text if defines_macros(text) else ""
 
 
-def described(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> dict[str, object]:
+def page_data(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> dict[str, object]:
     """Attachments that are not text are copied into `folder`."""
     family, attempts, doubts = known.family, defaultdict(list), defaultdict(list)
     for attempt in known.attempts:
@@ -61,10 +61,11 @@ def described(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> d
                 **_values(item),
                 **_answers(item, attempts[name, part], doubts[name, part], reviews),
             }
+        files = attachments.with_figures(family, statement.figures)
         variants[name] = {
             "parameters": parameters.describe(known.certificate.variants[name].parameters),
             "setup": typeset(statement.setup),
-            "files": [_file(folder, file) for file in attachments.of(family, statement.figures)],
+            "files": [_file(folder, file) for file in files],
             "parts": parts,
             "wordings": list(map(_wording, statement.other_wordings.values())),
         }
@@ -86,7 +87,7 @@ def described(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> d
         ],
         "errata": [
             [line.date[:10], f"{line.kind} {line.variant or ''}".strip(), line.reason]
-            for line in ledger.of(family)
+            for line in ledger.family_lines(family)
         ],
         "variants": variants,
     }

@@ -81,7 +81,8 @@ def _placed(attempt: Attempt, item: Item, labels: Labels) -> Graded:
     benchmark, place = item.family.benchmark, (attempt.family, attempt.variant, attempt.part)
     control = attempt.entry.startswith(CONTROL_PREFIX)
     if not control and attempt.model is None:
-        fields["prompts_version"] = labels.prompts[benchmark].of(attempt.track, attempt.protocol)
+        versions = labels.prompts[benchmark]
+        fields["prompts_version"] = versions.of_attempt(attempt.track, attempt.protocol)
     return Graded(
         **fields,
         level=item.evidence.level,
@@ -103,7 +104,7 @@ def _beside_harbor(ours: Verdict, attempt: Graded, item: Item) -> tuple[Verdict,
     from physassay.verifiers import verifier
 
     reward, family = attempt.external_reward or 0, item.family
-    kept = original.of(family.folder, runnable.own_track(family, attempt.track))
+    kept = original.kept_task(family.folder, runnable.own_track(family, attempt.track))
     if ours.outcome == "undecided" and not verifier.is_manual(ours):
         theirs = verifier.by_reward(reward, f"It cannot be judged here: {ours.reason}")
         return ours._replace(outcome=theirs.outcome, reason=theirs.reason), True

@@ -66,9 +66,9 @@ def task(
     item: Item, statement: Statement, config: Config, prompts: Prompts, reviews: Reviews
 ) -> Task:
     family, part = item.family, statement.parts[item.part]
-    prompts, steps = prompts.of(family.benchmark), config.steps
+    prompts, steps = prompts.of_benchmark(family.benchmark), config.steps
     text = prompts.question(statement, item.part, statement.setup, given=[], steps=steps)
-    blocks = list(map(attachment_block, attachments.of(family, statement.figures)))
+    blocks = list(map(attachment_block, attachments.with_figures(family, statement.figures)))
     return Task(
         id=statement.id_of(item.part),
         family=family.id,

@@ -1,4 +1,4 @@
-"""Files of one record, with a format version and a checksum."""
+"""Files of one record with a format version. A sealed one has a checksum too."""
 
 import json
 from pathlib import Path
@@ -11,6 +11,21 @@ from physassay.migrations import FORMAT, require_known, upgraded
 from physassay.storage.files import digest, read_bytes, write_text
 
 Content = TypeVar("Content")
+
+
+def write_versioned(path: Path, record: object) -> None:
+    fields = {"format": FORMAT, **msgspec.to_builtins(record)}
+    write_text(path, json.dumps(fields, indent=2, ensure_ascii=False) + "\n")
+
+
+def parse_versioned(
+    text: str, kind: str, content: type[Content], where: str, remedy: str
+) -> Content:
+    try:
+        fields = json.loads(text)
+        return msgspec.convert(upgraded(kind, fields, fields["format"], where), content)
+    except (ValueError, KeyError, TypeError):
+        raise AssayError(f"{where}: damaged. {remedy}") from None
 
 
 def write_sealed(path: Path, kind: str, record: object) -> None:

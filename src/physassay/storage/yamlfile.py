@@ -3,7 +3,6 @@
 Every scalar arrives as text, so that `1e-6`, `1/5`, `007` and `no` mean what the model says.
 """
 
-import difflib
 import json
 import re
 from pathlib import Path
@@ -12,12 +11,11 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, suggest
 from physassay.storage.files import read_text
 
 MAX_DEPTH = 20
 MAX_NODES = 100_000  # counting what aliases repeat
-_MOST_NAMES = 50  # in a message
 
 Location = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -164,12 +162,6 @@ def validate(model: type[Model], data: Any, place: Any) -> Model:
     problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     given = f" is {error['input']!r}, but" if error["msg"].startswith("Input") else ":"
     raise AssayError(f"{place(*where)}: `{name or 'the file'}`{given[:100]} {problem}.")
-
-
-def suggest(word: str, known: Any) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1)
-    names = list(known) if len(known) <= _MOST_NAMES else [*list(known)[:_MOST_NAMES], "and more"]
-    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(names)}."
 
 
 def _keys(kind: Any, where: list[Any]) -> list[str]:

@@ -72,7 +72,7 @@ def build(
                 referees="; ".join(sorted({name for part in parts for name in part.referees})),
                 uncovered=" ".join(certificate.uncovered),
                 solution=bool(layout.solutions(family.folder)),
-                signoffs="; ".join(signoffs.described(family)),
+                signoffs="; ".join(signoffs.summaries(family)),
                 terse=wordings.get(layout.TERSE, ""),
                 wordings="; ".join(map(": ".join, wordings.items())),
             )

@@ -22,11 +22,6 @@ def frame(rows: Iterable[Iterable[object]], columns: Sequence[str]) -> DataFrame
     return DataFrame(list(map(tuple, rows)), columns=list(columns), dtype=object)
 
 
-def of(records: Iterable[msgspec.Struct], kind: type[msgspec.Struct]) -> DataFrame:
-    """A column for each field."""
-    return frame(map(msgspec.structs.astuple, records), kind.__struct_fields__)
-
-
 def plain(table: DataFrame) -> DataFrame:
     """Undo what pandas has inferred, with None for each unknown cell."""
     return table.astype(object).where(table.notna(), None).reset_index(drop=True)

@@ -123,7 +123,7 @@ class Original:
         return [*(f"task.toml: {key}" for key in _UNSUPPORTED if environment.get(key)), *composed]
 
 
-def of(folder: Path, track: str) -> Original | None:
+def kept_task(folder: Path, track: str) -> Original | None:
     paths = folder / file_name(track), imports.added_original(folder / file_name(track))
     return next((_read(path, file_hash(path)) for path in paths if path.exists()), None)
 

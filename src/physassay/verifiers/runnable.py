@@ -39,7 +39,7 @@ def _folder(workspace: Workspace) -> Path:
 
 def _path(family: Family, track: str) -> Path:
     track = own_track(family, track)
-    task, kept = family.problem.tasks[track], original.of(family.folder, track)
+    task, kept = family.problem.tasks[track], original.kept_task(family.folder, track)
     files = [file_hash(family.folder / name) for name in task.files.values()]
     programs = [*engine.installed(), *map(shutil.which, ("bwrap", "apptainer"))]
     machine = programs, os.environ.get("PHYSASSAY_AGENT_BACKEND")

@@ -36,7 +36,7 @@ def submission(
     family: Family, track: str, files: Artifacts, trial: Tryout | None = None
 ) -> Submission:
     own, workspace = runnable.own_track(family, track), family.workspace
-    task, kept = family.problem.tasks[own], original.of(family.folder, own)
+    task, kept = family.problem.tasks[own], original.kept_task(family.folder, own)
     trial = trial or obtain(family, track)
     return Submission(workspace, family.folder, task, kept, trial, files, workspace.left)
 
@@ -71,7 +71,7 @@ def _ways(family: Family, kept: Original | None) -> list[bool]:
 
 
 def _tried(family: Family, track: str) -> Tryout:
-    kept, causes = original.of(family.folder, track), {}
+    kept, causes = original.kept_task(family.folder, track), {}
     for in_image in _ways(family, kept):
         try:
             image = task_images.of_agent(kept).image if kept and in_image else ""

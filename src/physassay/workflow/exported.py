@@ -1,7 +1,7 @@
 """The certified questions of a plan, for whatever asks them outside the workflow."""
 
 from physassay.corpus import layout
-from physassay.errors import AssayError, warn
+from physassay.errors import AssayError, suggest, warn
 from physassay.gold import certification
 from physassay.grading import Grader
 from physassay.models.templates import Prompts
@@ -9,7 +9,6 @@ from physassay.records import Certificate, Statement
 from physassay.scoring import answer_key
 from physassay.scoring.reviews import Reviews
 from physassay.scoring.tasks import Task, is_gradable, task
-from physassay.storage.yamlfile import suggest
 from physassay.workflow.inputs import render
 from physassay.workflow.plan import Plan
 
@@ -50,7 +49,7 @@ class Tasks:
         self._prompts, self._reviews = Prompts(plan.workspace), Reviews(plan.workspace)
         self.left_out: set[str] = set()  # families that a server or a verifier grades
 
-    def of(self, family: str) -> list[Task]:
+    def of_family(self, family: str) -> list[Task]:
         """Empty if the plan does not select it. Otherwise it is certified, if need be."""
         plan = self._plan
         selected = family in plan.listed and plan.asks(family)
@@ -74,7 +73,9 @@ def tasks(plan: Plan, private: bool, how: str, wording: str) -> list[Task]:
     _narrow(plan, private, how, wording)
     with Grader() as grader:
         made = Tasks(plan, private, grader)
-        found = [own for name in plan.families for own in made.of(name) if own.wording == wording]
+        found = [
+            own for name in plan.families for own in made.of_family(name) if own.wording == wording
+        ]
     if count := len(made.left_out):
         warn(f"{count} problems are left out, since a server or a verifier grades them.")
     return found

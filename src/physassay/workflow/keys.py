@@ -126,7 +126,7 @@ def graded(plan: Plan, inputs: list[str]) -> str:
         sorted(path.name for path in workspace.reviews.glob("*.json")),
         [file_hash(path) if path.exists() else None for path in files],
         [
-            [signoffs.described(family), bool(layout.solutions(family.folder))]
+            [signoffs.summaries(family), bool(layout.solutions(family.folder))]
             for family in families
         ],
         sorted(plan.overrides.keys() - NO_EFFECT),

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from physassay.agents import transcripts
 from physassay.config import NO_EFFECT, Entry
-from physassay.errors import AssayError, shown, warn
+from physassay.errors import AssayError, shown, suggest, warn
 from physassay.models import imported
 from physassay.models.store import Store, is_referees, on_track, store_of
 from physassay.records import Graded, Statement
 from physassay.scoring.attempts import read_graded
 from physassay.storage.derived import Derived, header_of, read_derived
 from physassay.storage.lines import Reader
-from physassay.storage.yamlfile import suggest
 from physassay.workflow import inputs, keys
 from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
@@ -124,7 +123,7 @@ def conversations(
             store.load()
             for attempt in group:
                 written = transcripts.solution(store, attempt) if solutions else []
-                yield attempt, transcripts.of(store, attempt.requests) + written
+                yield attempt, transcripts.stored_turns(store, attempt.requests) + written
             continue
         for attempt in group:
             if attempt.requests and (given := outside.get(attempt.requests[0])):

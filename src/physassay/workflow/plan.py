@@ -8,14 +8,14 @@ from physassay import config as configuration
 from physassay.config import DEFAULT_HOURS, AgentLimits, Entry
 from physassay.corpus import layout, signoffs
 from physassay.corpus.family import SERVER_GRADED, Corpus, Family
-from physassay.errors import AssayError, shown, warn
+from physassay.errors import AssayError, shown, suggest, warn
 from physassay.gold.keys import GoldFiles
 from physassay.gold.ledger import Line
 from physassay.models import store, templates
 from physassay.private import presence
 from physassay.records import FULL, PROTOCOLS
 from physassay.storage.files import digest, file_hash
-from physassay.storage.yamlfile import Document, suggest
+from physassay.storage.yamlfile import Document
 from physassay.workspace import Workspace
 
 

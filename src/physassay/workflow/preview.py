@@ -129,7 +129,7 @@ def _ask(plan: Plan, name: str, questions: Questions, run: int) -> query.Queried
     return runner.run(questions.media, os.cpu_count() or 1, quick=True)
 
 
-def tried(plan: Plan, name: str, count: int) -> Iterator[Look]:
+def new_looks(plan: Plan, name: str, count: int) -> Iterator[Look]:
     """The first run of a few problems, each of another family as long as there is one."""
     # Those that are certified come first, so that nothing need be solved.
     families = sorted(plan.families, key=lambda f: not plan.gold(f).path("certificate").exists())
@@ -149,7 +149,7 @@ def tried(plan: Plan, name: str, count: int) -> Iterator[Look]:
             return
 
 
-def stored(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
+def stored_looks(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
     """An entry's attempts at today's wording of a variant, graded against today's gold."""
     if family not in plan.corpus:
         return []
@@ -176,7 +176,7 @@ def stored(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
     return _looks(plan, made, certificate, statements)
 
 
-def noted(
+def earlier_looks(
     workspace: Workspace, name: str, family: str, variant: str, wording: str | None
 ) -> list[Look]:
     """Its attempts at one wording, or else at the last that it tried, as they were graded then."""
@@ -198,7 +198,7 @@ def noted(
         if own.wording != found[-1][0].wording:
             continue
         if own.store:
-            turns = transcripts.of(stores[own.store], attempt.requests)
+            turns = transcripts.stored_turns(stores[own.store], attempt.requests)
         else:
             turns = [turn for key in attempt.requests for turn in outside[key].conversation]
         place = f"{family}/{variant}/{attempt.part}", own.track, own.protocol, attempt.run

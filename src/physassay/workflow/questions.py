@@ -51,7 +51,7 @@ class Questions:
         config, family = self._plan.config, self._plan.corpus[statement.family]
         if attachments.version(family, statement.figures) != statement.attached:
             raise AssayError(f"{shown(family.folder)}: a file changed during the run. Run again.")
-        files, runs = attachments.of(family, statement.figures), range(1, config.runs + 1)
+        files, runs = attachments.with_figures(family, statement.figures), range(1, config.runs + 1)
         self.media |= {file.media: family.id for file in files if file.media != TEXT}
         blocks = list(map(attachment_block, files))
         about = functools.partial(Conversation, attachments=blocks, benchmark=family.benchmark)
@@ -97,7 +97,9 @@ class Questions:
                     task = replace(
                         task,
                         conversation=replace(challenge, closed=bool(trial.cause)),
-                        original=original.of(family.folder, runnable.own_track(family, track)),
+                        original=original.kept_task(
+                            family.folder, runnable.own_track(family, track)
+                        ),
                         in_image=bool(trial.image),
                     )
                 found.append(task)

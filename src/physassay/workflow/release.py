@@ -30,6 +30,7 @@ from physassay.scoring import answer_key
 from physassay.scoring.versions import Boards
 from physassay.storage.files import digest, file_hash, files_in, read_text, write_text
 from physassay.storage.lines import encoded, parsed
+from physassay.storage.spreadsheet import read_csv
 from physassay.tables import provenance
 from physassay.workflow import inputs, last_run
 from physassay.workflow.plan import Plan
@@ -103,14 +104,9 @@ def _sources(plan: Plan) -> dict[str, Path]:
     return found
 
 
-def _rows(path: Path) -> Rows:
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
 def _published(workspace: Workspace) -> Rows:
     """The leaderboard, less the hash by which the names of private families could be guessed."""
-    rows = _rows(workspace.results / LEADERBOARD)
+    rows = read_csv(workspace.results / LEADERBOARD)
     return [row | {"problem_set": ""} if row["split"] == "private" else row for row in rows]
 
 
@@ -206,7 +202,7 @@ def verify(workspace: Workspace, release: Release, cores: int) -> Snapshot:
         _rebuild(restored, contents.overrides, cores, folder)
         rebuilt = state_of(*last_run.load(restored))
         found = list(_state_differences(contents.snapshot, rebuilt))
-        found += _row_differences(_rows(folder / LEADERBOARD), _published(restored))
+        found += _row_differences(read_csv(folder / LEADERBOARD), _published(restored))
     if found:
         more = [f"and {len(found) - _SHOWN} more"] if found[_SHOWN:] else []
         made = f"It was made by physassay {release.physassay}, and this is {__version__}."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from physassay.cli import options
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, suggest
 
 if TYPE_CHECKING:
     from physassay.corpus.family import Family
@@ -55,13 +55,12 @@ def withdraw(
 ) -> None:
     """Take a variant, or a whole family, out of all scores."""
     from physassay.gold import stages, withdrawals
-    from physassay.storage.yamlfile import suggest
 
     files = options.plan(overrides).gold(name)
     family, what = files.family, f"{name} {variant}" if variant else name
     drawn = {found.name: found for found in stages.all_drawn(files)} if variant else {}
     chosen = drawn.get(variant or "")
-    line = withdrawals.of(family, files.withdrawals, chosen) if chosen else None
+    line = withdrawals.withdrawal_of(family, files.withdrawals, chosen) if chosen else None
     if not line and (undo or not chosen):
         # Under the name that it had then, if it is drawn elsewhere or not at all now.
         line = next((w for w in files.withdrawals.values() if w.variant == variant), None)

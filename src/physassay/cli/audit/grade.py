@@ -65,7 +65,7 @@ def score(
 
     plan = options.plan(overrides, Workspace.require())
     grader = Grader()
-    tasks_of = functools.cache(exported.Tasks(plan, private, grader).of)
+    tasks_of = functools.cache(exported.Tasks(plan, private, grader).of_family)
 
     def scored(text: bytes) -> dict[str, object]:
         line = parsed(text, Line)

@@ -1,13 +1,14 @@
 """The review command."""
 
-import csv
 import sys
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, suggest
+from physassay.storage.spreadsheet import read_csv
+from physassay.terminal import plain, print_table
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -55,14 +56,12 @@ def review(
 
 def _go_through(family: str | None) -> None:
     from physassay.scoring.reviews import Reviews
-    from physassay.terminal import print_table
     from physassay.workflow import last_run
 
     last_run.plan_of(workspace := Workspace.find(), [family] if family else [])
     Reviews(workspace)  # a decision that cannot be read is reported before any list
-    with (workspace.results / "disputes.csv").open(encoding="utf-8") as stream:
-        rows = [r for r in csv.DictReader(stream) if r["status"] == "open"]
-    rows = [row for row in rows if family in (None, row["family"])]
+    rows = read_csv(workspace.results / "disputes.csv")
+    rows = [row for row in rows if row["status"] == "open" and family in (None, row["family"])]
     columns = ("rank", "family", "variant", "part", "signals")
     print_table(f"{len(rows)} open disputes", columns, ([r[c] for c in columns] for r in rows))
     if not sys.stdin.isatty():
@@ -94,7 +93,6 @@ class _Desk:
         self.attempts = [attempt for attempt in attempts if not attempt.control]
 
     def item(self, variant: str, part: str | None) -> "Item":
-        from physassay.storage.yamlfile import suggest
 
         wanted = self.family.id, variant, part or self.family.problem.challenge
         for depth, kind in enumerate(("variant", "part"), 1):
@@ -115,17 +113,13 @@ class _Desk:
 
     def show(self, item: "Item") -> None:
         from physassay.corpus.statement import Template
-        from physassay.terminal import plain, print_table
         from physassay.values.render import text
 
         statement = Template(item.family).render(item.variant)
         print(f"# {item.family.id} {item.variant.name} {item.part}\n\n{statement.setup}\n")
         print(f"{statement.parts[item.part].question}\n\nGold: {text(item.question.gold)}")
-        digits = (
-            ""
-            if item.evidence.confirmed is None
-            else f", digits confirmed: {item.evidence.confirmed}"
-        )
+        confirmed = item.evidence.confirmed
+        digits = "" if confirmed is None else f", digits confirmed: {confirmed}"
         print(f"Basis: {item.evidence.basis}{digits}")
         if upheld := self.reviews.upholding(item):
             print(f"The gold was upheld: {plain(upheld.note)}")
@@ -141,7 +135,6 @@ class _Desk:
         )
 
     def decide(self, item: "Item", decision: "Decision", answer: str | None, note: str) -> None:
-        from physassay.storage.yamlfile import suggest
 
         if answer is not None and answer not in (known := self.answers(item)):
             raise AssayError(

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from physassay.errors import AssayError
+from physassay.errors import AssayError, suggest
+from physassay.terminal import plain
 from physassay.workspace import Workspace
 
 Words = list[str] | None
@@ -31,8 +32,6 @@ def set_aside(
     from physassay.migrations.suspects import is_suspect
     from physassay.models import readings
     from physassay.models.store import Store, store_of
-    from physassay.storage.yamlfile import suggest
-    from physassay.terminal import plain
     from physassay.workflow import last_run
 
     fields = ("outcome", "family", "variant", "part", "track", "run", "served_by")

@@ -9,7 +9,7 @@ import typer
 
 from physassay.cli import options
 from physassay.cli.options import Overrides, Terse, WordingName
-from physassay.errors import AssayError, shown
+from physassay.errors import AssayError, shown, warn
 from physassay.storage.files import write_text
 from physassay.workspace import Workspace
 
@@ -127,7 +127,7 @@ def last_batches() -> tuple["Plan", list["Batch"]]:
             "Run the workflow with --config models=MODEL 'problems=critpt-*' first."
         )
     if short := len(found) - len(complete):
-        print(f"warning: {short} runs lack some challenges, and are left out.", file=sys.stderr)
+        warn(f"{short} runs lack some challenges, and are left out.")
     return plan, complete
 
 
@@ -149,9 +149,7 @@ def critpt(folder: Folder) -> None:
         path = folder / f"{label(batch.entry)}.{batch.track}.run-{batch.run}.json"
         write_text(path, json.dumps(body_of(plan, batch), indent=2) + "\n")
     if (size := len(found[0].attempts)) != CHALLENGES:
-        print(
-            f"warning: CritPt's server takes {CHALLENGES} challenges, not {size}.", file=sys.stderr
-        )
+        warn(f"CritPt's server takes {CHALLENGES} challenges, not {size}.")
     print(f"Wrote {len(found)} batches of {size} answers to {shown(folder)}/.")
 
 

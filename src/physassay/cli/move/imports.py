@@ -9,11 +9,13 @@ import typer
 
 from physassay.cli import options
 from physassay.errors import AssayError, shown, warn
+from physassay.terminal import plain
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
     from physassay.formats.installation import Incoming
     from physassay.models.imported import ImportedAttempt
+    from physassay.workflow.inputs import Lookup
     from physassay.workflow.plan import Plan
 
 app = typer.Typer(help="Bring in problems or answers.", no_args_is_help=True, rich_markup_mode=None)
@@ -23,7 +25,6 @@ EntryName = Annotated[str | None, typer.Option(help="The entry's name on the lea
 
 def _install(workspace: Workspace, incoming: list["Incoming"], replace: bool, prefix: str) -> None:
     from physassay.formats.installation import install
-    from physassay.terminal import plain
     from physassay.workflow import keys, status
 
     changed = install(workspace, incoming, replace)
@@ -88,7 +89,7 @@ def harbor(
     ] = True,
 ) -> None:
     """Import a Harbor task, or a folder of them such as TheoPhysEval."""
-    from physassay.cli.move.tasks import tried
+    from physassay.cli.move.tasks import try_tasks
     from physassay.corpus.family import Corpus
     from physassay.formats.harbor.problems import read
     from physassay.formats.installation import install
@@ -107,7 +108,7 @@ def harbor(
     if families:
         _announce(workspace, len(changed), len(families), benchmark)
     if check:
-        tried(families, again=False)
+        try_tasks(families, again=False)
     if failures:
         rest = "The other tasks were imported." if families else "Nothing was imported."
         raise AssayError("\n".join(map(str, failures)) + f" {rest}")
@@ -132,7 +133,6 @@ def questions(
     """Import questions and answers from CSV, JSON, JSON Lines, Parquet or a spreadsheet."""
     from physassay.formats.questions import Columns, read
     from physassay.grading.question import tolerance
-    from physassay.terminal import plain
 
     _require_name(benchmark)
     try:
@@ -168,6 +168,15 @@ def family(
     )
 
 
+def _stored(overrides: list[str] | None) -> tuple["Plan", "Lookup", list["ImportedAttempt"]]:
+    """What an importer of answers is given: the questions, and the answers imported before."""
+    from physassay.models import imported
+    from physassay.workflow.inputs import Lookup
+
+    plan = options.plan(overrides, Workspace.require())
+    return plan, Lookup(plan), imported.load(plan.workspace)
+
+
 def _save(plan: "Plan", records: list["ImportedAttempt"]) -> None:
     from physassay.models import imported
 
@@ -180,13 +189,10 @@ def _save(plan: "Plan", records: list["ImportedAttempt"]) -> None:
 def harbor_job(job: Path, entry: EntryName = None, overrides: options.Overrides = None) -> None:
     """Import the trials of a Harbor job, to be graded like any other attempt."""
     from physassay.cli.move.tasks import compare_with_harbor
-    from physassay.formats.harbor import job as harbor_job
-    from physassay.models import imported
-    from physassay.workflow.inputs import Lookup
+    from physassay.formats.harbor.job import read
 
-    plan = options.plan(overrides, Workspace.require())
-    known = imported.load(plan.workspace)
-    trials = harbor_job.read(job, plan.corpus, Lookup(plan), known, entry)
+    plan, lookup, known = _stored(overrides)
+    trials = read(job, plan.corpus, lookup, known, entry)
     _save(plan, trials)
     compare_with_harbor(plan, trials)
 
@@ -199,13 +205,10 @@ def answers(
     overrides: options.Overrides = None,
 ) -> None:
     """Import answers from a table with the columns id, answer and entry."""
-    from physassay.formats import plain
-    from physassay.models import imported
-    from physassay.workflow.inputs import Lookup
+    from physassay.formats.plain import answers, unseen
 
-    plan = options.plan(overrides, Workspace.require())
-    known = imported.load(plan.workspace)
-    _save(plan, plain.unseen(file, plain.answers(file, Lookup(plan), entry), known, replace))
+    plan, lookup, known = _stored(overrides)
+    _save(plan, unseen(file, answers(file, lookup, entry), known, replace))
 
 
 @app.command()
@@ -218,13 +221,10 @@ def inspect(
 ) -> None:
     """Import a log of Inspect AI, with each epoch as a run."""
     from physassay.config import Track
-    from physassay.formats import plain
     from physassay.formats.inspect.log import read
-    from physassay.models import imported
-    from physassay.workflow.inputs import Lookup
+    from physassay.formats.plain import unseen
 
     if track and track not in get_args(Track):
         raise AssayError(f"--track {track}: choose from {', '.join(get_args(Track))}.")
-    plan = options.plan(overrides, Workspace.require())
-    known = imported.load(plan.workspace)
-    _save(plan, plain.unseen(log, read(log, Lookup(plan), entry, track), known, replace))
+    plan, lookup, known = _stored(overrides)
+    _save(plan, unseen(log, read(log, lookup, entry, track), known, replace))

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from physassay.cli.move.exports import body_of, last_batches
-from physassay.errors import AssayError
+from physassay.errors import AssayError, suggest
+from physassay.terminal import plain
 
 app = typer.Typer(help="Send answers to be graded.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -25,8 +26,6 @@ def critpt(
     from physassay.formats.critpt.batches import DAILY_LIMIT, KEY_VARIABLE, URL, Submissions
     from physassay.models import credentials
     from physassay.storage import locks
-    from physassay.storage.yamlfile import suggest
-    from physassay.terminal import plain
 
     plan, found = last_batches()
     credentials.load(plan.workspace)

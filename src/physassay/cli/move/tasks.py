@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from physassay.workflow.plan import Plan
 
 
-def tried(families: list["Family"], again: bool) -> int:
+def try_tasks(families: list["Family"], again: bool) -> int:
     """Print how each task fares, and return how many are not runnable."""
     from physassay.verifiers import original, trials
 
@@ -24,7 +24,8 @@ def tried(families: list["Family"], again: bool) -> int:
     for family in families:
         unmet: dict[str, None] = {}
         for track in family.problem.tasks:
-            trial, kept = trials.obtain(family, track, again), original.of(family.folder, track)
+            trial = trials.obtain(family, track, again)
+            kept = original.kept_task(family.folder, track)
             place = f"{family.id} ({track})"
             if trial.cause:
                 warn(plain(f"{place} is not runnable, so no model will be asked it: {trial.cause}"))
@@ -61,7 +62,7 @@ def check_tasks(
         chosen += fnmatch.filter(corpus.folders, name) or [corpus.require(name).name]
     if not (families := [corpus[name] for name in chosen if corpus[name].problem.tasks]):
         raise AssayError("There is no imported Harbor task. See `physassay import harbor`.")
-    if tried(families, again=True):
+    if try_tasks(families, again=True):
         raise typer.Exit(1)
 
 

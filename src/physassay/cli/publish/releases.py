@@ -1,6 +1,5 @@
 """The release commands."""
 
-import json
 import os
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from physassay.cli import options
 from physassay.errors import shown, warn
-from physassay.terminal import print_table
+from physassay.terminal import print_json, print_table
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def list_releases() -> None:
 
     rows = (
         [r.name, r.date, len(r.public_families), r.private_families, r.commit[:10]]
-        for r in releases.every(Workspace.require())
+        for r in releases.all_releases(Workspace.require())
     )
     print_table("Releases", ("name", "date", "public families", "private families", "commit"), rows)
 
@@ -86,8 +85,6 @@ def diff(
     as_json: options.Json = False,
 ) -> None:
     """Show what changed between two releases, and how each score moved."""
-    import msgspec
-
     from physassay.history import archive, changes, releases
     from physassay.workflow import last_run, release
 
@@ -101,7 +98,7 @@ def diff(
         after = release.state_of(plan, attempts)
     found = changes.between(before, after)
     if as_json:
-        print(json.dumps(msgspec.to_builtins(found), indent=2))
+        print_json(found)
     else:
         _print_changes(f"From {old} to {new or 'the last run'}", found)
 

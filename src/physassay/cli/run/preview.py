@@ -1,13 +1,12 @@
 """The commands that print conversations: try and transcript."""
 
-import json
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from physassay.cli import options
 from physassay.errors import AssayError
-from physassay.terminal import plain
+from physassay.terminal import plain, print_json
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ def try_model(
         remedy = "Leave --private out." if private else "To print private ones, add --private."
         raise AssayError(f"No {'private' if private else 'public'} problem is selected. {remedy}")
     looks = []
-    for look in preview.tried(plan, model, count):
+    for look in preview.new_looks(plan, model, count):
         _print(look)
         looks.append(look)
     if not looks:
@@ -82,23 +81,22 @@ def transcript(
     as_json: options.Json = False,
 ) -> None:
     """Print an entry's stored attempts at one part. It makes no call."""
-    from physassay.workflow import keys, preview
+    from physassay.workflow import preview
     from physassay.workflow.plan import Plan
 
-    workspace = Workspace.require()
-    plan = options.plan(overrides) if overrides else Plan(workspace, keys.last_overrides(workspace))
+    plan = options.plan_or_last(overrides)
     if len(place := attempt.split("/")) != 3:
         raise AssayError(f"`{attempt}`: write it as in xxz-ring/public-0/challenge.")
     family, variant, _ = place
     if run and run > plan.config.runs:
-        plan = Plan(workspace, plan.overrides | {"runs": run})
+        plan = Plan(plan.workspace, plan.overrides | {"runs": run})
 
     def chosen(looks: list["Look"]) -> list["Look"]:
         wanted = {"id": attempt, "run": run, "protocol": protocol, "track": track}
         return [k for k in looks if all(v in (None, getattr(k, n)) for n, v in wanted.items())]
 
-    looks = [] if wording else chosen(preview.stored(plan, entry, family, variant))
-    looks = looks or chosen(preview.noted(workspace, entry, family, variant, wording))
+    looks = [] if wording else chosen(preview.stored_looks(plan, entry, family, variant))
+    looks = looks or chosen(preview.earlier_looks(plan.workspace, entry, family, variant, wording))
     if not looks:
         plan.corpus.require(family)
         raise AssayError(
@@ -106,6 +104,6 @@ def transcript(
             f"`physassay history {family}` lists the entries that have tried the family."
         )
     if as_json:
-        print(json.dumps(looks, indent=2, default=vars))
+        print_json(looks)
     for look in () if as_json else looks:
         _print(look)

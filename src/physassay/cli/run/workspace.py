@@ -11,7 +11,8 @@ import typer
 from physassay.cli import options
 from physassay.errors import AssayError, shown, warn
 from physassay.storage.files import require_lines, write_text
-from physassay.workspace import BUNDLED, IGNORED, MERGED, Workspace
+from physassay.terminal import print_json, print_table
+from physassay.workspace import BUNDLED, IGNORED, MERGED
 
 _SNAKEFILE = """\
 # The rules come from the installed physassay, so an upgrade reaches this workspace.
@@ -61,7 +62,6 @@ def estimate(overrides: options.Overrides = None, as_json: options.Json = False)
     """Show the calls that a run would make, and their likely cost. It makes none."""
     from physassay.models.accounting import total
     from physassay.models.spending import Spending
-    from physassay.terminal import print_table
     from physassay.workflow.forecasts import Forecasts
 
     plan = options.plan(overrides)
@@ -83,7 +83,7 @@ def estimate(overrides: options.Overrides = None, as_json: options.Json = False)
             "assumed_usd": round(spending.assumed, 9),
             "warnings": warnings,
         }
-        print(json.dumps({"entries": list(map(vars, rows)), **figures}, indent=2))
+        print_json({"entries": rows, **figures})
         return
     if not rows:
         print("No model is selected, and controls are free. Try --config models=openai/gpt-6-sol")
@@ -111,13 +111,9 @@ def status(overrides: options.Overrides = None, as_json: options.Json = False) -
     """Show what is solved, asked and spent, also during a run. It uses the last run's --config."""
     import msgspec
 
-    from physassay.terminal import print_table
-    from physassay.workflow import keys
-    from physassay.workflow.plan import Plan
     from physassay.workflow.status import Status
 
-    workspace = Workspace.require()
-    plan = options.plan(overrides) if overrides else Plan(workspace, keys.last_overrides(workspace))
+    plan = options.plan_or_last(overrides)
     found, budget = Status(plan), plan.config.budget_usd
     families, left, spent = list(found.solving()), list(found.asking()), found.spent()
     if as_json:

@@ -15,6 +15,7 @@ from physassay.cli.write import kit
 from physassay.cli.write.kit import VariantName
 from physassay.errors import AssayError, shown
 from physassay.storage.files import read_text
+from physassay.terminal import plain
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -91,7 +92,6 @@ def referee(
 def _report(hearing: "Hearing") -> None:
     from physassay.corpus.referees import DERIVATION
     from physassay.gold.checks import agreement
-    from physassay.terminal import plain
 
     heard, trial, family = hearing.referee, hearing.trial, hearing.trial.family
     if hearing.contradictions:

@@ -10,6 +10,7 @@ import typer
 from physassay.cli.options import FamilyName, Json, pairs
 from physassay.cli.write.kit import gold_files
 from physassay.errors import AssayError, shown
+from physassay.terminal import print_json, print_table
 from physassay.workspace import Workspace
 
 
@@ -21,7 +22,6 @@ class Method(StrEnum):
 def list_families(as_json: Json = False) -> None:
     """List the families of this workspace, or the bundled ones outside a workspace."""
     from physassay.corpus.family import Corpus
-    from physassay.terminal import print_table
 
     corpus = Corpus(Workspace.find())
     described = {"title", "fields", "research_type", "origin", "authorship", "methods", "sources"}
@@ -39,17 +39,10 @@ def list_families(as_json: Json = False) -> None:
         for family in map(corpus.__getitem__, corpus.folders)
     ]
     if as_json:
-        print(json.dumps(rows, indent=2))
+        print_json(rows)
         return
     cells = [
-        (
-            r["id"],
-            r["visibility"],
-            r["basis"],
-            ", ".join(r["fields"]),
-            r["title"],
-        )
-        for r in rows
+        (r["id"], r["visibility"], r["basis"], ", ".join(r["fields"]), r["title"]) for r in rows
     ]
     print_table("Families", ("id", "visibility", "gold", "fields", "title"), cells)
 

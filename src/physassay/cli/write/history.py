@@ -1,9 +1,7 @@
 """The history command."""
 
-import json
-
 from physassay.cli import options
-from physassay.terminal import plain, print_table
+from physassay.terminal import plain, print_json, print_table
 from physassay.workspace import Workspace
 
 
@@ -11,15 +9,13 @@ def history(name: options.FamilyName, as_json: options.Json = False) -> None:
     """Show each wording that a family has had, with every entry's score on it."""
     import difflib
 
-    import msgspec
-
     from physassay.corpus.family import Corpus
     from physassay.history.revisions import revisions_of
     from physassay.records import FULL
 
     found = revisions_of(Corpus(Workspace.require()), name)
     if as_json:
-        print(json.dumps(msgspec.to_builtins(found), indent=2))
+        print_json(found)
         return
     earlier: dict[str, list[str]] = {}
     for own in found:

@@ -1,6 +1,5 @@
 """The author's kit: new, check and show."""
 
-import json
 import sys
 from base64 import b64decode
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,8 +8,9 @@ import typer
 
 from physassay.cli import options
 from physassay.cli.options import FamilyName, Json, Overrides, Terse, WordingName
-from physassay.errors import AssayError, PrivateError, shown
+from physassay.errors import AssayError, PrivateError, shown, suggest
 from physassay.storage.files import write_bytes
+from physassay.terminal import plain, print_json, print_table
 from physassay.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def check(
             trial.probe(grader)
     summary = _summary(trial)
     if as_json:
-        print(json.dumps(summary, indent=2))
+        print_json(summary)
     else:
         _print_trial(summary)
     cautions.warn_of(files.family, summary["cautions"])
@@ -159,7 +159,7 @@ def _summary(trial: "Trial") -> dict[str, Any]:
         "model_solved": _model_solved(trial),
         "basis": trial.family.basis,
         "referees": [referee.name for referee in trial.family.referees],
-        "signoffs": signoffs.described(trial.family),
+        "signoffs": signoffs.summaries(trial.family),
         "uncovered": certificate.uncovered if certificate else [],
         "cautions": certificate.cautions if certificate else [],
     }
@@ -167,7 +167,6 @@ def _summary(trial: "Trial") -> dict[str, Any]:
 
 def _print_trial(summary: dict[str, Any]) -> None:
     from physassay.corpus.parameters import describe
-    from physassay.terminal import plain, print_table
 
     rows = summary["variants"]
     print_table(
@@ -221,7 +220,6 @@ def show(
     from physassay.corpus import attachments, statement
     from physassay.gold.checks import cautions
     from physassay.gold.trial import Trial
-    from physassay.storage.yamlfile import suggest
 
     files = gold_files(name, overrides)
     family, chosen = files.family, variant_named(files, variant)
@@ -248,4 +246,4 @@ def show(
         if part in (None, label):
             blocks += [f"## {label}", f"Question: {asked.question}", asked.template]
     print("\n\n".join(blocks))
-    cautions.warn_of(family, cautions.of(family, [chosen]))
+    cautions.warn_of(family, cautions.of_statements(family, [chosen]))

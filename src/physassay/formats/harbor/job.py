@@ -184,7 +184,7 @@ class _Trial:
         """Whether the task has Harbor collect its answer, so that a missing one was not given."""
         if not self.family.problem.tasks:
             return True
-        kept = original.of(self.family.folder, runnable.own_track(self.family, self.track))
+        kept = original.kept_task(self.family.folder, runnable.own_track(self.family, self.track))
         origin = self.family.problem.imported
         undeclared = origin and any("no artifacts" in text for text in origin.unmet)
         return not undeclared and not (kept and kept.shared)

@@ -79,7 +79,7 @@ def _given_away(family: Family, variant: Variant, statement: Statement) -> Itera
             yield f"seems to state the gold of `{name}`. Remove it"
 
 
-def of(family: Family, variants: Sequence[Variant]) -> list[str]:
+def of_statements(family: Family, variants: Sequence[Variant]) -> list[str]:
     """A line for each fault of each wording. None holds a value, since each goes to the log."""
     template, found = Template(family), list[str]()
     rendered = [(variant, template.render(variant)) for variant in variants]

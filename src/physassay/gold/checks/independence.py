@@ -67,7 +67,7 @@ def _require_two_programs(family: Family, reference: set[Path], check: set[Path]
     ours, theirs = (
         {
             _shape(path): path
-            for path in sorted(files | sources.named(family, role))
+            for path in sorted(files | sources.named_files(family, role))
             if sources.is_source(path) and path.name != family.problem.program(role).reader
         }
         for role, files in zip(SOLVERS, (reference, check), strict=True)

@@ -62,7 +62,7 @@ class Uses:
     def __init__(self, family: Family, role: str, leftovers: Collection[str]) -> None:
         self._family, self._leftovers = family, leftovers
         self._program = shown(family.program(role))
-        self.named = sources.named(family, role)
+        self.named = sources.named_files(family, role)
         self._started = time.time_ns()
 
     def used(
