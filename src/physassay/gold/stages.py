@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from physassay.corpus import variants
 from physassay.corpus.family import Family
 from physassay.corpus.schema import DERIVED, REFEREES
 from physassay.errors import AssayError, shown
@@ -37,17 +38,17 @@ class Inputs:
 
 
 def all_drawn(files: GoldFiles) -> list[Variant]:
-    family, in_force = files.family, files.withdrawals
-    return [v for v in all_drawn(files) if not withdrawals.withdrawal_of(family, in_force, v)]
+    return [
+        variant
+        for split, seed in files.seeds.items()
+        for variant in variants.draw(files.family, split, seed, files.config.variants)
+    ]
 
 
 def draw(files: GoldFiles) -> list[Variant]:
     """Those that are not withdrawn."""
-    return [
-        v
-        for v in all_drawn(files)
-        if not withdrawals.withdrawal_of(files.family, files.withdrawals, v)
-    ]
+    family, in_force = files.family, files.withdrawals
+    return [v for v in all_drawn(files) if not withdrawals.withdrawal_of(family, in_force, v)]
 
 
 def store_variants(files: GoldFiles, output: Path) -> None:
