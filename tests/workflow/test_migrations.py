@@ -45,6 +45,22 @@ def test_the_changelog_begins_with_this_version():
     assert re.search("(?m)^## (.*)", (REPOSITORY / "CHANGELOG.md").read_text())[1] == __version__
 
 
+def test_the_sample_of_this_format_has_every_documented_kind_of_file():
+    sample = DATA / f"format-{FORMAT}"
+    table = (REPOSITORY / "docs/architecture.md").read_text().split("| Path | Content |")[1]
+    paths = [row.split("`")[1] for row in table.split("\n\n")[0].splitlines()[2:]]
+    assert len(paths) > 15
+    lacking = [p for p in paths if not any(sample.glob(re.sub("[A-Z]+", "*", p).rstrip("/")))]
+    # Two are archives of a task's own files, and only results of format 1 need an origin.
+    assert lacking == [
+        "private/problems/*/original-TRACK.tar",
+        "private/gold/FAMILY/origin.HASH.json",
+        "private/responses/left/*.tar.gz",
+    ]
+    records = "".join(p.read_text() for p in sample.glob("[!e]*/**/*.json*"))
+    assert set(re.findall(r'"format": (\d+)', records)) == {str(FORMAT)}
+
+
 @pytest.mark.parametrize("version", [FORMAT + 1, 0, "1", [1], None])
 def test_a_line_of_an_unknown_format_asks_for_an_upgrade(tmp_path, version):
     (tmp_path / "a.jsonl").write_text(json.dumps({"format": version, "key": "k"}) + "\n")

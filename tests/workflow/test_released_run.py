@@ -3,7 +3,8 @@
 `format-1-run`, by 3c76c25, has the carryover protocols, an agent, a private split, imported
 problems and answers, a review and an erratum. `format-1-audit`, by d02e5fe, has formula golds, an
 imported table with answers, reviews, an erratum, a withdrawal, a terse wording with its replies and
-blind solution, and a release. `expected/` holds what each release made from its sample.
+blind solution, and a release. `format-2`, by 0.2.0, has each kind of record once.
+`expected/` holds what each release made from its sample.
 """
 
 import csv
@@ -19,8 +20,7 @@ from physassay.history import archive, releases
 from physassay.workflow import release
 from physassay.workspace import BUNDLED, Workspace
 
-SAMPLES = {"format-1-run": 23, "format-1-audit": 24}  # with the number of each one's tables
-UNORDERED = ("attempts.csv", "errata_scores.csv")  # their rows come as the attempts are graded
+TABLES = {"format-1-run": 23, "format-1-audit": 24, "format-2": 9}
 
 
 def unpacked(name, folder):
@@ -31,13 +31,18 @@ def unpacked(name, folder):
 
 @pytest.fixture(
     scope="module",
-    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in SAMPLES],
+    params=[
+        pytest.param("format-1-run", marks=pytest.mark.xdist_group("format-1-run")),
+        pytest.param("format-1-audit", marks=pytest.mark.xdist_group("format-1-audit")),
+        pytest.param("format-2", marks=[pytest.mark.xdist_group("format-2"), pytest.mark.slow]),
+    ],
 )
 def upgraded(request, tmp_path_factory):
     project, provider = unpacked(request.param, tmp_path_factory.mktemp("released")), Provider()
     project.name, project.before = request.param, project.stored("")
     project.env["OPENAI_BASE_URL"] = f"{provider.url}/v1"
-    project.done = project.run("snakemake", "--cores", "2", "results/leaderboard.csv", "tables")
+    targets = ["tables"] if (project / "expected/tables").exists() else []
+    project.done = project.run("snakemake", "--cores", "2", "results/leaderboard.csv", *targets)
     project.requests = provider.requests
     provider.close()
     return project
@@ -61,7 +66,7 @@ def test_every_stored_key_is_found_again(upgraded):
 def test_every_released_column_keeps_its_cells(upgraded):
     old, new = upgraded / "expected", upgraded / "results"
     tables = sorted(path.relative_to(old).as_posix() for path in old.rglob("*.csv"))
-    assert len(tables) == SAMPLES[upgraded.name]
+    assert len(tables) == TABLES[upgraded.name]
     for table in tables:
         expected, made = columns(old / table), columns(new / table)
         if (upgraded.name, table) == ("format-1-run", "disputes.csv"):
@@ -71,7 +76,7 @@ def test_every_released_column_keeps_its_cells(upgraded):
         if any(made.get("release", ())):  # the tables were made before their release was
             assert set(made["release"]) == {"v1"}
             expected["release"] = made["release"]
-        order = sorted if table in UNORDERED else list
+        order = sorted if table == "attempts.csv" else list  # its rows are in no fixed order
         rows = [order(zip(*map(own.get, expected), strict=True)) for own in (made, expected)]
         assert rows[0] == rows[1], table
     assert (new / "metrics.json").read_bytes() == (old / "metrics.json").read_bytes()
@@ -103,6 +108,17 @@ def test_a_run_brings_an_old_dvc_yaml_up_to_date_and_says_so(upgraded):
 def test_an_earlier_release_verifies(tmp_path):
     said = unpacked("format-1-audit", tmp_path).assay("release", "verify", "v1", "--cores=2").out
     assert "Verified v1: 5 families, 113 attempts and 41 rows" in said
+
+
+@pytest.mark.slow
+def test_a_release_and_a_pack_of_format_2_open(tmp_path):
+    project = unpacked("format-2", tmp_path)
+    assert "Verified v1: 3 families" in project.assay("release", "verify", "v1", "--cores=2").out
+    shutil.rmtree(project / "problems/pendulum")
+    project.assay("import", "family", "pendulum.zip", "--public")
+    for name in ("model_solved.json", "signoffs.jsonl", "reference.py"):
+        made, kept = (root / "problems/pendulum" / name for root in (tmp_path, DATA / "format-2"))
+        assert made.read_bytes() == kept.read_bytes()
 
 
 @pytest.mark.slow

@@ -32,7 +32,7 @@ from physassay.workspace import BUNDLED, Workspace
 @functools.cache
 def _code(*parts: str) -> list[str]:
     scripts = [file_hash(path) for path in sorted(BUNDLED.glob("scripts/*.py"))]
-    return [code_version("records.py", "storage", "workflow", *parts), *scripts]
+    return [code_version("records.py", "migrations", "storage", "workflow", *parts), *scripts]
 
 
 _STARTED = "started.jsonl"
