@@ -24,8 +24,9 @@ def start_watching(logs):
 def start_forks():
     from physassay.workflow import forks
 
-    of_families = sum("family" in wildcards for _, _, wildcards, _ in get_jobs())
-    if is_local() and not DEPLOYED and of_families > 2:
+    shared = ("answer_key", "render", "tabulate")
+    count = sum("family" in wildcards or name in shared for _, name, wildcards, _ in get_jobs())
+    if is_local() and not DEPLOYED and count > 1:
         forks.start()
 
 

@@ -13,6 +13,8 @@ import socket
 import sys
 
 ADDRESS = "PHYSASSAY_FORKS"
+# A job that calls models or runs their code has a process of its own, which gets the signals.
+_FORKED = ("draw.py", "solve.py", "certify.py", "answer_key.py", "render.py", "tabulate.py")
 
 
 def run_here(arguments: list[str]) -> None:
@@ -23,10 +25,9 @@ def run_here(arguments: list[str]) -> None:
 def main() -> None:
     gc.set_threshold(200_000)  # a job holds many records, and few of them are garbage
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them is slow
-    # A job that calls models has a process of its own, which gets the signals that stop it.
-    gold = sys.argv[1].endswith(("/draw.py", "/solve.py", "/certify.py"))
+    forked = sys.argv[1].rpartition("/")[2] in _FORKED
     with socket.socket(socket.AF_UNIX) as channel:
-        if gold and ADDRESS in os.environ and not channel.connect_ex(os.environ[ADDRESS]):
+        if forked and ADDRESS in os.environ and not channel.connect_ex(os.environ[ADDRESS]):
             socket.send_fds(channel, [b"!"], [0, 1, 2])
             channel.sendall(json.dumps([sys.argv[1:], dict(os.environ)]).encode() + b"\n")
             with contextlib.suppress(KeyboardInterrupt, ConnectionError):
