@@ -12,7 +12,7 @@ from hypothesis import settings
 from selenium import webdriver
 from support.agents import HARNESSES
 from support.browser import Reader
-from support.project import REPOSITORY, WARM, Project, environment
+from support.project import REPOSITORY, USUAL_SERVERS, WARM, Project, environment
 from support.provider import Provider
 from support.strict import KEY, Strict
 
@@ -80,7 +80,7 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="warm-")
     config.add_cleanup(folder.cleanup)
     os.environ["WARM_SERVERS"] = folder.name
-    for name in ("snakemake", "physassay", "steps", "dvc", "algebra", "solver"):
+    for name in (*USUAL_SERVERS, "solver"):
         seed = {"PYTHONHASHSEED": "0"} if name in ("algebra", "solver") else {}  # as for a user
         with socket.create_server(f"{folder.name}/{name}", family=socket.AF_UNIX) as listener:
             server = subprocess.Popen(
@@ -118,11 +118,13 @@ def wheel(tmp_path_factory):
 @pytest.fixture
 def solve(tmp_path):
     """Runs `physassay solve` outside any workspace, so on the bundled families."""
+    project = Project(tmp_path)
+    project.servers += ("solver",)
 
     def solve(family, method, **values):
         settings = [word for pair in values.items() for word in ("--set", "{}={}".format(*pair))]
         command = ("solve", family, "--method", method, "--json", *settings)
-        done = Project(tmp_path, WARM_SOLVERS="1").assay(*command, ok=None)
+        done = project.assay(*command, ok=None)
         if done.status:
             raise AssayError(done.error)
         return json.loads(done.out)

@@ -15,6 +15,8 @@ REPOSITORY = Path(__file__).parents[2]
 DATA = REPOSITORY / "tests" / "data"
 WARM = Path(__file__).with_name("warm")
 LEADERBOARD = "results/leaderboard.csv"
+# Solvers start afresh unless a test asks, since gold lists the libraries that they had loaded.
+USUAL_SERVERS = ("snakemake", "physassay", "steps", "dvc", "algebra")
 SOLVER_RULES = {"reference", "check", "traps"}
 
 
@@ -42,6 +44,18 @@ def terse_wording(question):
 def _read_on_import(variables):
     read = re.compile("(?i)PYTHON|^LANG|^LC_|^TZ|^HOME|^XDG_|PROXY|SSL|CERT|LITELLM|COLOR")
     return {name: value for name, value in variables.items() if read.search(name)}
+
+
+def warm(variables, servers):
+    """The variables, with those that hand commands to these servers of warm/server.py."""
+    if "WARM_SERVERS" not in os.environ:
+        return variables
+    return variables | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [variables.get("PYTHONPATH"), str(WARM)])),
+        "WARM_SERVERS": os.environ["WARM_SERVERS"],
+        "WARM_WANTED": " ".join(servers),
+        "WARM_PYTHON": str(Path(sys.executable).parent),
+    }
 
 
 class Done:
@@ -83,19 +97,14 @@ class Project:
         self.root = Path(root)
         self.env = environment(**variables)
         self.warm_commands = ["snakemake", "physassay", "dvc"]
+        self.servers = USUAL_SERVERS
 
     def __truediv__(self, name):
         return self.root / name
 
     def _environment(self, program):
         usual = _read_on_import(self.env) == _read_on_import(environment())
-        if program not in self.warm_commands or not usual or "WARM_SERVERS" not in os.environ:
-            return self.env
-        return self.env | {
-            "PYTHONPATH": str(WARM),
-            "WARM_SERVERS": os.environ["WARM_SERVERS"],
-            "WARM_PYTHON": str(Path(sys.executable).parent),
-        }
+        return warm(self.env, self.servers) if usual and program in self.warm_commands else self.env
 
     def start(self, *command, **options):
         """A command that runs beside the test. One that is to get a signal needs a plain Popen."""

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 import sympy
 import yaml
-from support.project import REPOSITORY, SOLVER_RULES, Project
+from support.project import REPOSITORY, SOLVER_RULES, Project, warm
 from support.provider import Provider
 
 pytestmark = pytest.mark.xdist_group("main job")
@@ -34,6 +34,7 @@ def built(wheel, tmp_path_factory):
     # CI has just run the solvers in its clone. Their results serve, if they are current.
     if gold := os.environ.get("PHYSASSAY_TEST_GOLD"):
         shutil.copytree(gold, project / "private/gold")
+    project.env = warm(project.env, ["solver"])  # every other process starts from the wheel
     project.first_run = project.make()
     return project
 

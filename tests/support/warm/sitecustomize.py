@@ -9,11 +9,9 @@ SERVERS = {
     "physassay": "physassay",
     "physassay.workflow.forks": "steps",
     "physassay.grading.worker": "algebra",
+    "physassay.gold.solvers.worker": "solver",
 }
 SMALL_STEPS = "draw solve solve_point certify render answer_key controls grade tabulate"
-# Only on request, since stored gold lists the libraries that its solver had loaded.
-if "WARM_SOLVERS" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":
-    SERVERS["physassay.gold.solvers.worker"] = "solver"
 
 
 def server_for(words):
@@ -21,6 +19,8 @@ def server_for(words):
     if program == "physassay.workflow.launch":
         script = words[words.index(program) + 1].rpartition("/")[2].removesuffix(".py")
         return "steps" if script in SMALL_STEPS.split() else "physassay"
+    if program.endswith("solvers.worker") and os.environ.get("OMP_NUM_THREADS") != "1":
+        return None  # the server's libraries have one thread
     return SERVERS.get(program.rpartition("/")[2])
 
 
@@ -53,5 +53,6 @@ def hand_over(address):
 
 # A job on a cluster or in a conda environment starts by itself.
 ours = os.environ.get("WARM_PYTHON") == sys.executable.rpartition("/")[0]
-if ours and "SLURM_JOB_ID" not in os.environ and (server := server_for(sys.orig_argv[1:])):
+server = ours and "SLURM_JOB_ID" not in os.environ and server_for(sys.orig_argv[1:])
+if server in os.environ.get("WARM_WANTED", "").split():
     hand_over(f"{os.environ['WARM_SERVERS']}/{server}")
