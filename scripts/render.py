@@ -7,7 +7,6 @@ from pathlib import Path
 from physassay.corpus.statement import markdown
 from physassay.errors import AssayError, shown
 from physassay.gold import stages
-from physassay.gold.statements import rendered
 from physassay.storage.derived import write_derived
 from physassay.storage.files import write_bytes, write_text
 from physassay.workflow import job, keys
@@ -22,7 +21,7 @@ def main(plan: Plan, output: Path, *, given: list[Path]) -> None:
         files = plan.gold(family)
         if len(stored[family]) != len(files.needs("statements")):
             raise AssayError(f"{shown(files.family.folder)}: changed during the run. Run again.")
-        statements = rendered(files, stages.load(files, stored[family]))
+        statements = stages.load(files, stored[family]).statements(files.family)
         scored += [statement for statement in statements if statement.split in plan.splits]
         for split in files.seeds:
             chosen = [statement for statement in statements if statement.split == split]

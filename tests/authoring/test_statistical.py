@@ -62,7 +62,7 @@ def test_the_rates_of_false_refusal_and_of_detection(project, grader):
     criterion = certification.criterion_of(family, stages.Inputs(variants, solved), grader)
     assert float(criterion.threshold) == pytest.approx(norm.isf(norm.sf(4) / 100), abs=1e-3)
     question, rng = (
-        Certifier(family, solved, criterion).question(variants[0], "challenge"),
+        Certifier(family, solved, criterion, variants[0]).question("challenge"),
         np.random.default_rng(1),
     )
 

@@ -1,25 +1,26 @@
 """Certifies a family's variants: the gold is right, and each challenge is fair."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from physassay.corpus import layout, referees
 from physassay.corpus.family import Family
-from physassay.corpus.parts import certified
 from physassay.corpus.schema import REFEREES, SOLVERS
 from physassay.errors import AssayError
 from physassay.gold import errata, known_points, ledger, stages
 from physassay.gold.checks import anchors, blind, cautions, controls, coverage, independence, typed
-from physassay.gold.checks.criterion import Criterion
-from physassay.gold.checks.evidence import Certifier
+from physassay.gold.checks.criterion import Criterion, threshold
+from physassay.gold.checks.evidence import Certifier, require_luck_is_rare
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import process, solutions
 from physassay.gold.stages import Inputs
-from physassay.grading import Grader, Question
-from physassay.records import Certificate, CertifiedVariant, Solution, Variant, point_id
+from physassay.grading import Grader
+from physassay.records import Certificate, CertifiedVariant, Solution, point_id
 from physassay.storage.sealed import read_sealed, write_sealed
 from physassay.values.tree import NO_GOLD, walk
 
@@ -27,29 +28,27 @@ from physassay.values.tree import NO_GOLD, walk
 def criterion_of(family: Family, inputs: Inputs, grader: Grader) -> Criterion:
     """The more numbers are compared, the further chance alone puts the worst pair apart."""
     problem, count = family.problem, 0
-    if problem.agreement.sigmas:
-        solved = inputs.solved.get("reference") or inputs.solved.get("check", {})
-        points = [(v.point, process.quantities(problem)) for v in inputs.variants]
-        anchored = zip(family.anchor_points, problem.anchors, strict=True)
-        points += 2 * [(point_id(values), list(anchor.values)) for values, anchor in anchored]
-        for point, quantities in points:
-            values = solved.get(point, Solution()).values
-            nodes = (node for name in quantities for node in walk(values.get(name, NO_GOLD)))
-            count += sum(node[0] == "Float" for node in nodes)
-    return Criterion.of(problem.agreement, count, grader)
+    margin = Fraction(str(problem.agreement.margin))
+    if not problem.agreement.sigmas:
+        return Criterion(grader, margin, None)
+    solved = inputs.solved.get("reference") or inputs.solved.get("check", {})
+    points = [(v.point, process.quantities(problem)) for v in inputs.variants]
+    anchored = zip(family.anchor_points, problem.anchors, strict=True)
+    points += 2 * [(point_id(values), list(anchor.values)) for values, anchor in anchored]
+    for point, quantities in points:
+        values = solved.get(point, Solution()).values
+        nodes = (node for name in quantities for node in walk(values.get(name, NO_GOLD)))
+        count += sum(node[0] == "Float" for node in nodes)
+    return Criterion(grader, margin, threshold(problem.agreement.sigmas, count))
 
 
-def _questions(certifier: Certifier, variants: list[CertifiedVariant]) -> blind.Questions:
-    family = certifier.family
-
-    def question(variant: Variant, name: str) -> Question | None:
-        for known in variants:
-            if known.point == variant.point:
-                return certified(family, variant, name, known.parts[name])
-        solved = variant.point in certifier.solved.get("reference", {})
-        return certifier.question(variant, name) if solved else None
-
-    return question
+@contextlib.contextmanager
+def noting(failures: list[AssayError]) -> Iterator[None]:
+    """Goes on past a failure, which joins the list."""
+    try:
+        yield
+    except AssayError as error:
+        failures.append(error)
 
 
 def _libraries(solved: dict[str, Solution]) -> list[dict[str, str]]:
@@ -62,44 +61,34 @@ def examine(
 ) -> tuple[Certificate, list[AssayError]]:
     """The certificate of the variants that pass, and every failure."""
     family, solved, failures = files.family, inputs.solved, list[AssayError]()
-
-    @contextlib.contextmanager
-    def noted() -> Iterator[None]:
-        try:
-            yield
-        except AssayError as error:
-            failures.append(error)
-
-    criterion = criterion_of(family, inputs, grader)
-    certifier, agreed = Certifier(family, solved, criterion), inputs.variants
+    criterion, agreed = criterion_of(family, inputs, grader), inputs.variants
+    certifier = functools.partial(Certifier, family, solved, criterion)
     independent, reproduced, fixed = None, [], family.problem.fixed
     if not fixed and family.has("check"):
-        with noted():
+        with noting(failures):
             independent = independence.require(family)
             independence.require_separate_runs(family, solved)
         agreed = []
         for variant in inputs.variants:
-            with noted():
-                certifier.require_agreement(variant)
+            with noting(failures):
+                certifier(variant).require_solvers_agree()
                 agreed.append(variant)
-    with noted():
+    with noting(failures):
         reproduced = anchors.reproduce(family, solved, criterion)
     variants, regraded, warned = [], {}, []
     for variant in agreed:
-        with noted():
-            if fixed:
-                parts = typed.evidence(family, variant, solved, criterion)
-            else:
-                parts = {name: certifier.evidence(variant, name) for name in family.problem.parts}
+        with noting(failures):
+            evidence = typed.evidence if fixed else Certifier.evidence
+            parts = {name: evidence(certifier(variant), name) for name in family.problem.parts}
             variants.append(
                 CertifiedVariant(variant.split, variant.index, variant.parameters, parts)
             )
-    with noted():
-        certifier.require_luck_is_rare(variants)
+    with noting(failures):
+        require_luck_is_rare(family, variants)
     if with_blind and not failures:
-        with noted():
-            regraded = blind.regraded(family, _questions(certifier, variants), grader)
-    with noted():
+        with noting(failures):
+            regraded = blind.regraded(family, solved, criterion, variants)
+    with noting(failures):
         warned = cautions.of_statements(family, variants)
     warned += [
         f"{layout.ATTESTATION}: the solution by {name} is {state}. Run `physassay attest` again."

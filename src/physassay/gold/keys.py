@@ -19,22 +19,11 @@ from physassay.gold.solvers.programs import timeout
 from physassay.storage.files import digest, file_hash
 from physassay.storage.versions import code_version
 
-STAGES = (
-    "variants",
-    "reference",
-    "check",
-    "traps",
-    "figures",
-    "witnesses",
-    REFEREES,
-    "certificate",
-)
 _NEEDS = {
     "traps": ("reference",),
     "figures": ("reference",),
     "witnesses": ("reference", "figures"),
     "statements": ("figures",),
-    "certificate": STAGES,
 }
 _KEY_LENGTH = 16
 _TRIAL_SEED = "trial"  # for an author who has a private family, and not the secret seed
@@ -75,7 +64,8 @@ class GoldFiles:
     def needs(self, stage: str) -> list[str]:
         """The stages that a stage, or "statements", is made from."""
         drawn = [] if self.family.problem.fixed or stage == "variants" else ["variants"]
-        return drawn + [role for role in self.roles if role in _NEEDS.get(stage, ())]
+        wanted = self.roles if stage == "certificate" else _NEEDS.get(stage, ())
+        return drawn + [role for role in self.roles if role in wanted]
 
     def path(self, stage: str) -> Path:
         path = self.folder / f"{stage}.{self.key(stage)}.json"

@@ -1,22 +1,31 @@
 """Finds what a program has already given at each point, so that nothing is computed twice."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from physassay.corpus import sources
 from physassay.corpus.schema import REFEREES
+from physassay.errors import AssayError
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import data, solutions
 from physassay.gold.solvers.solutions import Solutions
 from physassay.records import Solution
 from physassay.storage.files import is_writable
-from physassay.storage.sealed import write_sealed
+from physassay.storage.sealed import read_sealed, write_sealed
 
 
 def _folder(files: GoldFiles, role: str) -> Path:
     return files.family.workspace.scratch / "solved" / files.family.id / role
+
+
+def _singles(paths: list[Path], role: str) -> Iterator[Solutions]:
+    """The records of single points. Another job may gather and remove one at any time."""
+    for path in paths:
+        with contextlib.suppress(AssayError):
+            yield read_sealed(path, role, Solutions)
 
 
 def _loose_files(files: GoldFiles, role: str) -> list[Path]:
@@ -47,7 +56,8 @@ def _current(files: GoldFiles, points: dict[str, Solution]) -> dict[str, Solutio
 
 
 def loose(files: GoldFiles, role: str) -> dict[str, Solution]:
-    return _current(files, solutions.loose(_loose_files(files, role), role))
+    singles = _singles(_loose_files(files, role), role)
+    return _current(files, {name: found for one in singles for name, found in one.points.items()})
 
 
 def _same_code(files: GoldFiles, role: str) -> dict[Path, Solutions]:
@@ -71,7 +81,7 @@ def known(files: GoldFiles, role: str) -> dict[str, Solution]:
 
 def leftovers(files: GoldFiles, role: str) -> set[str]:
     """The files that other versions of a program wrote, and that this one has not."""
-    single = solutions.records(sorted(_folder(files, role).glob("*.json")), role)
+    single = _singles(sorted(_folder(files, role).glob("*.json")), role)
     own, others, meaning = set[str](), set[str](), files.meaning_key(role)
     for record in (*single, *(solutions.read(path, role) for path in files.stored(role))):
         written = own if record.meaning == meaning else others

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from physassay.corpus import variants
 from physassay.corpus.family import Family
 from physassay.corpus.schema import DERIVED, REFEREES
+from physassay.corpus.statement import Template
 from physassay.errors import AssayError, shown
 from physassay.gold import attestation, known_points, withdrawals
 from physassay.gold.keys import GoldFiles, earlier
 from physassay.gold.solvers import programs, referee_runs, solutions
 from physassay.gold.solvers.programs import Point, Solved, variant_point
 from physassay.gold.solvers.solutions import Solutions
-from physassay.records import Record, Solution, Variant, point_id
+from physassay.records import Record, Solution, Statement, Variant, point_id
 from physassay.storage.sealed import read_sealed, write_sealed
 
 
@@ -35,6 +36,10 @@ class Inputs:
 
     def figures(self, variant: Variant) -> dict[str, str]:
         return self.solved["figures"][variant.point].figures if "figures" in self.solved else {}
+
+    def statements(self, family: Family) -> list[Statement]:
+        template = Template(family)
+        return [template.render(variant, self.figures(variant)) for variant in self.variants]
 
 
 def all_drawn(files: GoldFiles) -> list[Variant]:
@@ -166,12 +171,10 @@ def solve(files: GoldFiles, role: str, inputs: Inputs, output: Path, again: bool
     family, key, meaning = files.family, files.code_key(role), files.meaning_key(role)
     known_points.migrate(files, role)
     wanted, gathered = points(family, role, inputs), known_points.gathered(files, role)
-    if not again:
-        known = known_points.loose(files, role) | gathered
-    else:  # forced jobs for single points have run just before
-        known = (
-            known_points.loose(files, role) if family.problem.program(role).job_per_point else {}
-        )
+    known = {} if again else gathered
+    # Where each point has a job, the forced ones have run just before.
+    if not again or family.problem.program(role).job_per_point:
+        known = known_points.loose(files, role) | known
     if role == "reference":
         # Only together with other work, so that a blind solution alone starts no solver.
         working = again or not wanted.keys() <= gathered.keys()

@@ -15,7 +15,7 @@ from physassay.gold import certification, errata, known_points, stages
 from physassay.gold.checks import agreement
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import programs
-from physassay.grading import Grader, Question, Verdict
+from physassay.grading import Grader, Question
 from physassay.records import Certificate, CertifiedVariant, Digits, Variant
 
 NUDGE_DIGITS = 6  # each real parameter moves by about one part in 10⁶
@@ -60,12 +60,10 @@ class Trial:
     def certify(self, grader: Grader, again: bool = False, with_blind: bool = True) -> None:
         for role in self.files.roles:
             self.run(role, again)
-        try:
+        with certification.noting(self.failures):
             template = Template(self.family)
             for variant in self.variants:
                 template.render(variant)
-        except AssayError as error:
-            self.failures.append(error)
         shared = stages.points(self.family, "reference", stages.Inputs([]))
         if not self._failed.isdisjoint(shared):
             return  # every variant needs the anchors and the source point
@@ -73,33 +71,24 @@ class Trial:
         self.failures += failures
         self.certificate = certificate
         self.certified = {variant.point: variant for variant in certificate.variants.values()}
-        try:
+        with certification.noting(self.failures):
             errata.settle(self.files, certificate, grader)
-        except AssayError as error:
-            self.failures.append(error)
 
     def seconds(self, variant: Variant) -> dict[str, float]:
         """The CPU time of each program, where it is known. Stored gold does not keep it."""
         found = ((role, solved.get(variant.point)) for role, solved in self.inputs.solved.items())
         return {role: s.seconds for role, s in found if s and s.seconds is not None}
 
-    def digits(self, variant: Variant) -> Digits | None:
-        parts = self.certified[variant.point].parts if variant.point in self.certified else {}
-        found = [part.confirmed for part in parts.values() if part.confirmed is not None]
+    def digits(self, variants: list[Variant]) -> Digits | None:
+        """The fewest that are confirmed in any part of these."""
+        passed = (self.certified[v.point] for v in variants if v.point in self.certified)
+        found = [p.confirmed for v in passed for p in v.parts.values() if p.confirmed is not None]
         return agreement.fewest(found) if found else None
 
-    def _question(self, variant: Variant, name: str) -> Question:
+    def question(self, variant: Variant, name: str) -> Question:
+        """Of a variant that is certified."""
         evidence = self.certified[variant.point].parts[name]
         return certified(self.family, variant, name, evidence)
-
-    def replies(
-        self, variant: Variant, replies: dict[str, str], grader: Grader
-    ) -> dict[str, Verdict]:
-        """Grade replies to the parts of a variant that is certified."""
-        return {
-            name: grader.grade(reply, self._question(variant, name))
-            for name, reply in replies.items()
-        }
 
     def probe(self, grader: Grader) -> None:
         """Warn of slow points, and of answers that a tiny change of the parameters moves far."""
@@ -123,7 +112,7 @@ class Trial:
             values = {} if isinstance(result, AssayError) else result.values
             for name, part in parts.items():
                 if part.quantity in values:
-                    question = self._question(variant, name)
+                    question = self.question(variant, name)
                     kept = agreement.digits(grader, question, values[part.quantity])
                     if isinstance(kept, int) and NUDGE_DIGITS - kept > MOST_LOST_DIGITS:
                         self.warnings[variant.point].append(

@@ -8,7 +8,7 @@ from physassay.corpus import parts
 from physassay.corpus.schema import SOLVERS, Part
 from physassay.gold import certification
 from physassay.gold.checks import agreement
-from physassay.gold.checks.error_bars import Measured
+from physassay.gold.checks.error_bars import Measured, reported
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import programs
 from physassay.gold.stages import Inputs
@@ -32,11 +32,11 @@ class Verification(Record, frozen=True):
     library_changes: str
 
 
-def _proved(solution: Solution, part: Part) -> Measured:
+def _compared(solution: Solution, part: Part) -> Measured:
     """A part's value, together with any that its comparison rests on."""
     if part.needs:
         return Measured(["List", *(solution.values[q] for q in (part.quantity, *part.needs))])
-    return Measured.of(solution, part.quantity)
+    return reported(solution, part.quantity)
 
 
 def verify(files: GoldFiles, inputs: Inputs, grader: Grader) -> Iterator[Verification]:
@@ -52,8 +52,8 @@ def verify(files: GoldFiles, inputs: Inputs, grader: Grader) -> Iterator[Verific
             if (new := fresh[role][index].libraries.get(library, old)) != old
         }
         for name, part in family.problem.parts.items():
-            gold = _proved(inputs.solved["reference"][variant.point], part)
-            found = [_proved(fresh[role][index], part) for role in roles]
+            gold = _compared(inputs.solved["reference"][variant.point], part)
+            found = [_compared(fresh[role][index], part) for role in roles]
             before, now = (
                 replace(parts.question(family, variant, name, measured.value), comparison="")
                 for measured in (gold, found[0])

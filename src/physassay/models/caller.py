@@ -109,9 +109,6 @@ class Caller(contextlib.ExitStack):
             key = self.store.current(key)
             return self._stored(key) or await self.obtain(key, messages, run, {})
 
-    async def recall(self, messages: list[Message], run: int) -> Reply | None:
-        return self.store.get(self.store.key(messages, run), Reply)
-
     def _stored(self, key: str) -> Reply | None:
         return reusable(self.store, self.store.current(key), self.config, self.entry)
 

@@ -70,11 +70,8 @@ def estimate(
         new[key] = sum(map(_tokens, messages)), written
         return store.reply(key, [], run, imagined)
 
-    async def recall(messages: list[Message], run: int) -> Reply | None:
-        return store.get(store.key(messages, run), Reply)
-
     async def walk() -> None:
-        interview = Interview(config, prompts, ask, recall)
+        interview = Interview(config, prompts, ask, store.recall)
         for conversation in conversations:
             await interview.conduct(conversation)
 

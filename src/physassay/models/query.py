@@ -98,7 +98,7 @@ def query(
         if not entry.frozen:
             _warn_of_another_server(name, store, workspace)
         with Caller(name, config, workspace, store, media) as caller:
-            conduct = Interview(config, Prompts(workspace), caller.ask, caller.recall).conduct
+            conduct = Interview(config, Prompts(workspace), caller.ask, store.recall).conduct
             sizes = [len(conversation.parts) for conversation in conversations]
             workers = limits_of(entry, config).connections
             done = asyncio.run(conduct_all(conduct, conversations, sizes, caller, workers))

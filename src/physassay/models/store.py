@@ -131,6 +131,10 @@ class Store:
     def key(self, messages: list[Message], run: int) -> str:
         return self.current(digest(self.settings, messages, run, length=32))
 
+    async def recall(self, messages: list[Message], run: int) -> Reply | None:
+        """Answers a request as a caller does, but only with what is stored."""
+        return self.get(self.key(messages, run), Reply)
+
     def current(self, key: str) -> str:
         """The key of what takes the place of anything under this key that was set aside."""
         while f"{key}{_ASIDE}" in self.records:

@@ -49,31 +49,19 @@ def events(data: bytes) -> Iterator[Document]:
                 yield {"error": {"message": "an event of the stream is not JSON"}}
 
 
-class _Pieces:
-    """One object whose fields come in several events."""
-
-    def __init__(self) -> None:
-        self._fields: Document = {}
-        self._texts: dict[str, list[str]] = defaultdict(list)
-
-    def add(self, piece: Document) -> None:
+def _joined(pieces: Iterable[Document]) -> Document:
+    """One object, whose fields came in several events."""
+    fields: Document = {}
+    texts: dict[str, list[str]] = defaultdict(list)
+    for piece in pieces:
         for name, value in piece.items():
             if name in _TEXTS and isinstance(value, str):
-                self._texts[name].append(value)
-            elif isinstance(value, list) and isinstance(self._fields.get(name), list):
-                self._fields[name] += value
-            elif value or name not in self._fields:
-                self._fields[name] = value
-
-    def whole(self) -> Document:
-        return self._fields | {name: "".join(texts) for name, texts in self._texts.items()}
-
-
-def _joined(pieces: Iterable[Document]) -> Document:
-    joined = _Pieces()
-    for piece in pieces:
-        joined.add(piece)
-    return joined.whole()
+                texts[name].append(value)
+            elif isinstance(value, list) and isinstance(fields.get(name), list):
+                fields[name] += value
+            elif value or name not in fields:
+                fields[name] = value
+    return fields | {name: "".join(parts) for name, parts in texts.items()}
 
 
 def _runs(pieces: list[Document], alike: tuple[str, ...], seal: str) -> list[Document]:
@@ -91,17 +79,17 @@ def _runs(pieces: list[Document], alike: tuple[str, ...], seal: str) -> list[Doc
 
 def _chat(stream: Iterable[Document]) -> Document:
     head: Document = {}
-    choice, message = _Pieces(), _Pieces()
+    choice, message = list[Document](), list[Document]()
     calls: dict[object, list[Document]] = defaultdict(list)
     for event in stream:
         for piece in event.pop("choices", None) or ():
             delta = piece.pop("delta", None) or {}
             for call in delta.pop("tool_calls", None) or ():
                 calls[call.pop("index", call.get("id"))].append(call)
-            choice.add(piece)
-            message.add(delta)
+            choice.append(piece)
+            message.append(delta)
         head |= {name: value for name, value in event.items() if value}
-    said: Document = {"content": None} | message.whole() | {"role": "assistant"}
+    said: Document = {"content": None} | _joined(message) | {"role": "assistant"}
     if details := said.get("reasoning_details"):
         said["reasoning_details"] = _runs(details, ("type", "index"), "signature")
     if calls:
@@ -109,7 +97,7 @@ def _chat(stream: Iterable[Document]) -> Document:
             _joined(pieces) | {"function": _joined(p.get("function") or {} for p in pieces)}
             for pieces in calls.values()
         ]
-    return head | {"object": "chat.completion", "choices": [choice.whole() | {"message": said}]}
+    return head | {"object": "chat.completion", "choices": [_joined(choice) | {"message": said}]}
 
 
 def _responses(stream: Iterable[Document]) -> Document:
@@ -128,18 +116,18 @@ def _responses(stream: Iterable[Document]) -> Document:
 
 def _anthropic(stream: Iterable[Document]) -> Document:
     whole: Document = {}
-    blocks: dict[int, _Pieces] = defaultdict(_Pieces)
+    blocks: dict[int, list[Document]] = defaultdict(list)
     stopped = False
     for event in stream:
         kind = event.get("type")
         if kind == "message_start":
             whole = event["message"]
         elif kind == "content_block_start":
-            blocks[event["index"]].add(event["content_block"])
+            blocks[event["index"]].append(event["content_block"])
         elif kind == "content_block_delta":
             delta = {name: value for name, value in event["delta"].items() if name != "type"}
             cited = delta.get("citation")
-            blocks[event["index"]].add({"citations": [cited]} if cited else delta)
+            blocks[event["index"]].append({"citations": [cited]} if cited else delta)
         elif kind == "message_delta":
             given = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
             whole |= event["delta"] | {"usage": (whole.get("usage") or {}) | given}
@@ -147,7 +135,7 @@ def _anthropic(stream: Iterable[Document]) -> Document:
             stopped = True
         elif event.get("error"):
             whole["error"] = event["error"]
-    whole["content"] = [block.whole() for block in blocks.values()]
+    whole["content"] = list(map(_joined, blocks.values()))
     for block in whole["content"]:
         with contextlib.suppress(KeyError, ValueError):  # the output limit can cut the arguments
             block["input"] = json.loads(block.pop("partial_json"))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from physassay.corpus.family import Family
 from physassay.gold import stages
-from physassay.gold.statements import rendered
 from physassay.records import Certificate, Record, Statement
 from physassay.storage.derived import read_derived
 from physassay.workflow import keys
@@ -39,7 +38,7 @@ def render(plan: Plan, family: str, solving: bool = True) -> list[Statement]:
     """Every split's statements. With `solving`, figures that are not yet stored are drawn."""
     files = plan.gold(family)
     obtain = stages.obtain if solving and "figures" in files.roles else stages.stored
-    return rendered(files, obtain(files, "statements"))
+    return obtain(files, "statements").statements(files.family)
 
 
 class Lookup:

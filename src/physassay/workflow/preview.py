@@ -110,7 +110,7 @@ def _converse(
     with contextlib.closing(store.Store(workspace, config.selected()[name])) as own:
         own.load()
         with Caller(name, config, workspace, own, media, quick=True) as caller:
-            interview = Interview(config, Prompts(workspace), caller.ask, caller.recall)
+            interview = Interview(config, Prompts(workspace), caller.ask, own.recall)
 
             async def conduct() -> query.Queried:
                 done = [await interview.conduct(conversation) for conversation in conversations]

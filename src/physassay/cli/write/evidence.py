@@ -91,7 +91,6 @@ def referee(
 
 def _report(hearing: "Hearing") -> None:
     from physassay.corpus.referees import DERIVATION
-    from physassay.gold.checks import agreement
 
     heard, trial, family = hearing.referee, hearing.trial, hearing.trial.family
     if hearing.contradictions:
@@ -110,7 +109,6 @@ def _report(hearing: "Hearing") -> None:
             f"was. Its files are in {shown(heard.folder)}/. To ask anew, run: {command}"
         )
         kit.exit_if_failed(trial.failures[:1] or [AssayError(f"{heard.report.failed}.")])
-    digits = [found for found in map(trial.digits, trial.variants) if found is not None]
     agreeing = sum(
         all(part.referees for part in variant.parts.values())
         for variant in trial.certified.values()
@@ -118,7 +116,7 @@ def _report(hearing: "Hearing") -> None:
     print(
         f"The referee {heard.name} agrees at {agreeing} of {len(trial.certified)} variants, and "
         f"contradicts none. The basis of {family.id} is {family.basis}, with "
-        f"{agreement.fewest(digits)} digits. Commit {shown(heard.folder)}/."
+        f"{trial.digits(trial.variants)} digits. Commit {shown(heard.folder)}/."
     )
 
 
@@ -186,7 +184,7 @@ def attest(
             raise trial.failures[0]
         replies = replies or _asked(model, trial, chosen, overrides, wording)
         try:
-            verdicts = trial.replies(chosen, replies, grader)
+            verdicts = {p: grader.grade(r, trial.question(chosen, p)) for p, r in replies.items()}
         except SandboxUnavailable as error:
             raise AssayError(str(error)) from None
     for part, verdict in verdicts.items():

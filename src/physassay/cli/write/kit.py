@@ -131,27 +131,25 @@ def _model_solved(trial: "Trial") -> str:
 
 def _summary(trial: "Trial") -> dict[str, Any]:
     from physassay.corpus import signoffs
-    from physassay.gold.checks.agreement import fewest
 
     rows = [
         {
             "variant": variant.name,
             "parameters": None if variant.private else variant.parameters,
             "certified": variant.point in trial.certified,
-            "digits": trial.digits(variant),
+            "digits": trial.digits([variant]),
             "seconds": {role: round(time, 2) for role, time in trial.seconds(variant).items()},
             "warnings": trial.warnings[variant.point],
         }
         for variant in {variant.point: variant for variant in trial.variants}.values()
     ]
-    found = [digits for digits in map(trial.digits, trial.variants) if digits is not None]
     solutions = [s for solved in trial.inputs.solved.values() for s in solved.values()]
     certificate = trial.certificate
     return {
         "family": trial.family.id,
         "certified": not trial.failures,
         "verified": trial.family.verified,
-        "digits": fewest(found) if found else None,
+        "digits": trial.digits(trial.variants),
         "anchors": len(certificate.anchors) if certificate else 0,
         "seconds": round(sum(solution.seconds or 0 for solution in solutions), 2),
         "variants": rows,

@@ -8,7 +8,7 @@ from physassay.corpus.schema import SOLVERS
 from physassay.errors import AssayError, shown
 from physassay.gold.checks import agreement
 from physassay.gold.checks.criterion import Criterion
-from physassay.gold.checks.error_bars import Measured
+from physassay.gold.checks.error_bars import Measured, reported
 from physassay.gold.solvers.programs import Point, Solved
 from physassay.grading import Question
 from physassay.grading.kinds.expression import Expression
@@ -47,7 +47,7 @@ def reproduce(family: Family, solved: Solved, criterion: Criterion) -> list[Repr
                     raise AssayError(
                         f"{place}: cannot be read as a value of `{quantity}`."
                     ) from None
-                known, measured = Measured(question.gold), Measured.of(solution, quantity)
+                known, measured = Measured(question.gold), reported(solution, quantity)
                 if not criterion.compatible(question, known, measured):
                     raise point.fail(
                         program,

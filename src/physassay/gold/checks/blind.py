@@ -2,30 +2,42 @@
 
 import dataclasses
 import shlex
-from collections.abc import Callable
 from fractions import Fraction
 
 from physassay.corpus.family import Family
+from physassay.corpus.parts import certified
 from physassay.errors import shown
 from physassay.gold import attestation
 from physassay.gold.attestation import Attestation
-from physassay.gold.solvers.programs import variant_point
-from physassay.grading import Grader, Question, SandboxUnavailable
-from physassay.records import FULL, Variant
+from physassay.gold.checks.criterion import Criterion
+from physassay.gold.checks.evidence import Certifier
+from physassay.gold.solvers.programs import Solved, variant_point
+from physassay.grading import Question, SandboxUnavailable
+from physassay.records import FULL, CertifiedVariant
 from physassay.values.render import brief
 
 CONFIRMED = "confirmed"
 CONTRADICTS = "the blind solution by"  # begins the message
-Questions = Callable[[Variant, str], Question | None]  # None where the gold is not known
 
 
-def _regraded(family: Family, record: Attestation, questions: Questions, grader: Grader) -> str:
+def _question(certifier: Certifier, name: str, variants: list[CertifiedVariant]) -> Question | None:
+    """None where the gold is not known."""
+    variant = certifier.variant
+    for known in variants:
+        if known.point == variant.point:
+            return certified(certifier.family, variant, name, known.parts[name])
+    solved = variant.point in certifier.solved.get("reference", {})
+    return certifier.question(name) if solved else None
+
+
+def _regraded(certifier: Certifier, record: Attestation, variants: list[CertifiedVariant]) -> str:
     """How it fared. Raises if it contradicts the gold of the statement that it answered."""
+    family, grader = certifier.family, certifier.grader
     if record.set_aside:
         return f"set aside: {record.set_aside}"
     current, outcome = attestation.is_current(family, record), CONFIRMED
     for name in filter(record.replies.__contains__, family.problem.parts):
-        if not (question := questions(record.variant, name)):
+        if not (question := _question(certifier, name, variants)):
             return "not graded, since its variant is not solved" if current else "outdated"
         if not current and name in record.allowed:
             # It gave only the digits that were asked for then.
@@ -56,8 +68,10 @@ def _name(record: Attestation) -> str:
     return name if wording == FULL else f"{name}, from the {wording} wording"
 
 
-def regraded(family: Family, questions: Questions, grader: Grader) -> dict[str, str]:
+def regraded(
+    family: Family, solved: Solved, criterion: Criterion, variants: list[CertifiedVariant]
+) -> dict[str, str]:
     return {
-        _name(record): _regraded(family, record, questions, grader)
-        for record in reversed(attestation.recorded(family))
+        _name(each): _regraded(Certifier(family, solved, criterion, each.variant), each, variants)
+        for each in reversed(attestation.recorded(family))
     }

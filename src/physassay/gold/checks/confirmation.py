@@ -1,7 +1,6 @@
 """Holds one part's gold against the second programs: the author's check, and each referee's."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from physassay.corpus.family import Family
 from physassay.corpus.referees import DERIVATION, Referee
@@ -16,11 +15,8 @@ from physassay.values.tree import Tree
 DISAGREES = "contradicts the gold of"
 
 
-class Sourced(NamedTuple):
-    """A value, and the name of the program that gave it."""
-
-    name: str
-    measured: Measured
+def uncertified(family: Family) -> str:
+    return f"{shown(family.folder)}: {family.id} is not certified"
 
 
 @dataclass
@@ -31,37 +27,36 @@ class Confirmation:
     variant: Variant
 
     def fail(self, summary: str, detail: str, remedy: str) -> AssayError:
-        where = f"{shown(self.family.folder)}: {self.family.id} is not certified"
-        return variant_point(self.variant).fail(where, summary, detail, remedy)
+        return variant_point(self.variant).fail(uncertified(self.family), summary, detail, remedy)
 
     def require_agreement(
-        self, quantity: str, question: Question, gold: Sourced, second: Sourced, remark: str = ""
+        self, quantity: str, question: Question, gold: Measured, second: Measured, remark: str = ""
     ) -> None:
-        if found := self.criterion.disagreement(question, gold.measured, second.measured):
-            values = f"{gold.name} gives {gold.measured} and {second.name} gives {second.measured}"
+        if found := self.criterion.disagreement(question, gold, second):
+            values = f"{gold.source} gives {gold} and {second.source} gives {second}"
             raise self.fail(
                 f"its solvers disagree on `{quantity}`",
                 f"{values}. {found[0]}".strip(),
                 f"{found[1]} {remark}".strip(),
             )
 
-    def require_sure(self, quantity: str, question: Question, source: Sourced, gold: bool) -> None:
-        if found := self.criterion.doubt(question, source.measured, gold):
-            detail = f"it gives {source.measured}. {found[0]}".strip()
-            raise self.fail(f"{source.name} is too unsure of `{quantity}`", detail, found[1])
+    def require_sure(self, quantity: str, question: Question, given: Measured, gold: bool) -> None:
+        if found := self.criterion.doubt(question, given, gold):
+            detail = f"it gives {given}. {found[0]}".strip()
+            raise self.fail(f"{given.source} is too unsure of `{quantity}`", detail, found[1])
 
     def require_sharp(
         self,
         quantity: str,
         question: Question,
-        gold: Sourced,
-        second: Sourced,
+        gold: Measured,
+        second: Measured,
         traps: dict[str, Tree],
     ) -> None:
-        if found := self.criterion.bluntness(question, gold.measured, second.measured, traps):
+        if found := self.criterion.bluntness(question, gold, second, traps):
             raise self.fail(
-                f"{second.name} is too unsure of `{quantity}` to exclude {found[0]}",
-                f"it gives {second.measured} and {gold.name} gives {gold.measured}. "
+                f"{second.source} is too unsure of `{quantity}` to exclude {found[0]}",
+                f"it gives {second} and {gold.source} gives {gold}. "
                 f"An error of {found[1]} would pass",
                 "Take more samples, or exclude such points by a constraint.",
             )
@@ -69,28 +64,28 @@ class Confirmation:
     def _result(self, referee: Referee) -> Refereed:
         return self.solved["referees"][self.variant.point].referees[referee.folder.name]
 
-    def referees(self, part: str, question: Question, gold: Sourced) -> list[Sourced]:
+    def referees(self, part: str, question: Question, gold: Measured) -> list[Measured]:
         """The value of each referee that has one. Raises if one contradicts the gold."""
         found = []
         for referee in self.family.referees:
             if part not in (result := self._result(referee)).values:
                 continue
-            measured = Measured(result.values[part], result.errors.get(part))
+            measured = Measured(result.values[part], result.errors.get(part), referee.name)
             verdict = self.criterion.grader.compare(measured.value, question)
-            if verdict or self.criterion.compatible(question, gold.measured, measured):
-                found.append(Sourced(referee.name, measured))
+            if verdict or self.criterion.compatible(question, gold, measured):
+                found.append(measured)
             elif verdict.verdict == "wrong":
                 command = f"physassay referee {self.family.id} --model {referee.report.entry}"
                 raise self.fail(
                     f"the referee {referee.name} {DISAGREES} `{part}`",
-                    f"{gold.name} gives {gold.measured} and the referee gives {measured}",
+                    f"{gold.source} gives {gold} and the referee gives {measured}",
                     f"Its derivation is {shown(referee.folder / DERIVATION)}. Correct the solver "
                     "or the statement, or if the referee is wrong run "
                     f'`{command} --set-aside "why"`.',
                 )
         return found
 
-    def any_referee(self, part: str, agreeing: list[Sourced]) -> Sourced:
+    def any_referee(self, part: str, agreeing: list[Measured]) -> Measured:
         if not agreeing:
             said = (self._result(referee).failure for referee in self.family.referees)
             raise self.fail(
@@ -98,11 +93,11 @@ class Confirmation:
                 next(filter(None, said), ""),
                 "Ask another referee, raise timeout_seconds, or withdraw the variant.",
             )
-        return agreeing[0]._replace(name=f"the referee {agreeing[0].name}")
+        return agreeing[0]._replace(source=f"the referee {agreeing[0].source}")
 
     def by_referee(
-        self, part: str, question: Question, gold: Sourced, agreeing: list[Sourced]
-    ) -> Sourced:
+        self, part: str, question: Question, gold: Measured, agreeing: list[Measured]
+    ) -> Measured:
         """For a family with no check: the first referee that is as good as a check must be."""
         failures = []
         for index in range(max(len(agreeing), 1)):

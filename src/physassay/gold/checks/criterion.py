@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
 from fractions import Fraction
 from statistics import NormalDist
-from typing import Self
 
-from physassay.corpus.schema import Agreement
 from physassay.gold.checks import agreement
 from physassay.gold.checks.error_bars import Measured, Pair, decimal, pairs
 from physassay.grading import Grader, Question
@@ -20,10 +18,10 @@ GOLD_ERRORS = 3  # so many of the gold's own errors must fit in the tolerance
 _ROUND = 6  # a decimal with fewer digits than this is taken for a round value
 
 
-def threshold(sigmas: float, comparisons: int) -> float:
+def threshold(sigmas: float, comparisons: int) -> Decimal:
     """Bonferroni's bound: all together are as unlikely to pass it as one is to pass `sigmas`."""
     chance = math.erfc(sigmas / math.sqrt(2)) / max(comparisons, 1)
-    return -NormalDist().inv_cdf(chance / 2)
+    return Decimal(f"{-NormalDist().inv_cdf(chance / 2):.3f}")
 
 
 def _up(value: Decimal) -> str:
@@ -46,11 +44,6 @@ class Criterion:
     grader: Grader
     margin: Fraction
     threshold: Decimal | None  # of errors, for one comparison
-
-    @classmethod
-    def of(cls, wanted: Agreement, comparisons: int, grader: Grader) -> Self:
-        limit = wanted.sigmas and Decimal(f"{threshold(wanted.sigmas, comparisons):.3f}")
-        return cls(grader, Fraction(str(wanted.margin)), limit or None)
 
     def _statistical(self, found: list[Pair]) -> bool:
         return bool(self.threshold) and any(pair.error for pair in found)

@@ -19,14 +19,15 @@ _NESTED = ("List", "Matrix", "Dict")
 class Measured(NamedTuple):
     value: Tree
     error: Tree | None = None  # one for all numbers, or one for each
-
-    @classmethod
-    def of(cls, solution: Solution, quantity: str) -> "Measured":
-        return cls(solution.values[quantity], solution.errors.get(quantity))
+    source: str = ""  # the program that gave it, as a message names it
 
     def __str__(self) -> str:
         error = f" ± {brief(rounded(self.error, 2), 200)}" if self.error else ""
         return brief(self.value, 600) + error
+
+
+def reported(solution: Solution, quantity: str, source: str = "") -> Measured:
+    return Measured(solution.values[quantity], solution.errors.get(quantity), source)
 
 
 class Pair(NamedTuple):

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 from physassay.corpus import layout, parts
@@ -10,32 +9,28 @@ from physassay.corpus.family import Family
 from physassay.corpus.schema import SOLVERS, Part
 from physassay.errors import AssayError, shown
 from physassay.gold.checks import agreement
-from physassay.gold.checks.confirmation import Confirmation, Sourced
-from physassay.gold.checks.criterion import Criterion, confirmed
-from physassay.gold.checks.error_bars import Measured
-from physassay.gold.solvers.programs import Solved, variant_point
+from physassay.gold.checks.confirmation import Confirmation, uncertified
+from physassay.gold.checks.criterion import confirmed
+from physassay.gold.checks.error_bars import Measured, reported
+from physassay.gold.solvers.programs import variant_point
 from physassay.grading import Grader, Question, Verdict
 from physassay.grading.kinds.number import Number
 from physassay.grading.verdict import RAISED
-from physassay.records import CertifiedVariant, Digits, Evidence, Solution, Variant, point_id
+from physassay.records import CertifiedVariant, Digits, Evidence, Solution, point_id
 from physassay.values.render import brief
 from physassay.values.tree import Tree, heads
 
 UNSHIFTED = "unshifted"
 
 
-@dataclass
-class Certifier:
-    family: Family
-    solved: Solved
-    criterion: Criterion
-
+class Certifier(Confirmation):
     @property
     def grader(self) -> Grader:
         return self.criterion.grader
 
-    def value(self, role: str, point: str, quantity: str) -> Tree:
-        values = self.solved[role][point].values
+    def _value(self, role: str, quantity: str, point: str = "") -> Tree:
+        """At the variant, unless another point is given."""
+        values = self.solved[role][point or self.variant.point].values
         if quantity not in values:
             returned = ", ".join(values) or "nothing"
             raise AssayError(
@@ -44,45 +39,40 @@ class Certifier:
             )
         return values[quantity]
 
-    def _source(self, role: str, variant: Variant, quantity: str) -> Sourced:
-        self.value(role, variant.point, quantity)
+    def _measured(self, role: str, quantity: str) -> Measured:
+        self._value(role, quantity)
         file = self.family.program(role).name
-        measured = Measured.of(self.solved[role][variant.point], quantity)
-        return Sourced(role if file == layout.PROBLEM else file, measured)
+        source = role if file == layout.PROBLEM else file
+        return reported(self.solved[role][self.variant.point], quantity, source)
 
-    def question(self, variant: Variant, name: str, quantity: str | None = None) -> Question:
+    def question(self, name: str, quantity: str | None = None) -> Question:
         part = self.family.problem.parts[name]
-        gold = self.value("reference", variant.point, quantity or part.quantity)
-        others = [self.value("reference", variant.point, other) for other in part.alternatives]
-        needed = {other: self.value("reference", variant.point, other) for other in part.needs}
-        return parts.question(self.family, variant, name, gold, others, needed=needed)
+        gold = self._value("reference", quantity or part.quantity)
+        others = [self._value("reference", other) for other in part.alternatives]
+        needed = {other: self._value("reference", other) for other in part.needs}
+        return parts.question(self.family, self.variant, name, gold, others, needed=needed)
 
-    def _derived(self, role: str, variant: Variant) -> Solution:
-        return self.solved.get(role, {}).get(variant.point, Solution())
+    def _derived(self, role: str) -> Solution:
+        return self.solved.get(role, {}).get(self.variant.point, Solution())
 
-    def _held(self, variant: Variant) -> Confirmation:
-        return Confirmation(self.family, self.solved, self.criterion, variant)
-
-    def fail(self, variant: Variant, summary: str, detail: str, remedy: str) -> AssayError:
-        return self._held(variant).fail(summary, detail, remedy)
-
-    def require_agreement(self, variant: Variant) -> None:
+    def require_solvers_agree(self) -> None:
         remark = (
             "Stored values that a faulty library gave are replaced by `--forcerun reference check`."
         )
         for name, part in self.family.problem.parts.items():
             for quantity in (part.quantity, *part.alternatives, *part.needs):
-                question = self.question(variant, name, quantity)
+                question = self.question(name, quantity)
                 if quantity in part.needs:
                     question = dataclasses.replace(question, kind=Number.traits, comparison="")
-                gold, second = (self._source(role, variant, quantity) for role in SOLVERS)
-                self._held(variant).require_agreement(quantity, question, gold, second, remark)
+                gold, second = (self._measured(role, quantity) for role in SOLVERS)
+                self.require_agreement(quantity, question, gold, second, remark)
 
-    def _traps(self, variant: Variant, part: Part) -> dict[str, Tree]:
+    def _traps(self, part: Part) -> dict[str, Tree]:
         family, traps = self.family, {}
         if family.has_source_point:
-            traps[UNSHIFTED] = self.value("reference", point_id(family.source_point), part.quantity)
-        for trap, values in self._derived("traps", variant).traps.items():
+            source_point = point_id(family.source_point)
+            traps[UNSHIFTED] = self._value("reference", part.quantity, source_point)
+        for trap, values in self._derived("traps").traps.items():
             if part.quantity in values:
                 traps[trap] = values[part.quantity]
             elif part.level == "challenge":
@@ -90,28 +80,22 @@ class Certifier:
                 raise AssayError(f"{program}: {trap}() returns no `{part.quantity}`. Add it.")
         return traps
 
-    def referees(self, variant: Variant, name: str) -> list[Sourced]:
-        gold = self._source("reference", variant, self.family.problem.parts[name].quantity)
-        return self._held(variant).referees(name, self.question(variant, name), gold)
-
-    def evidence(self, variant: Variant, name: str) -> Evidence:
-        family, held = self.family, self._held(variant)
-        part, question = family.problem.parts[name], self.question(variant, name)
-        traps, challenge = self._traps(variant, part), part.level == "challenge"
-        gold, agreeing = (
-            self._source("reference", variant, part.quantity),
-            self.referees(variant, name),
-        )
-        held.require_sure(part.quantity, question, gold, gold=True)
+    def evidence(self, name: str) -> Evidence:
+        family = self.family
+        part, question = family.problem.parts[name], self.question(name)
+        traps, challenge = self._traps(part), part.level == "challenge"
+        gold = self._measured("reference", part.quantity)
+        agreeing = self.referees(name, question, gold)
+        self.require_sure(part.quantity, question, gold, gold=True)
         second, digits, sure = None, None, None
         if family.has("check"):
-            second = self._source("check", variant, part.quantity)
-            held.require_sure(part.quantity, question, second, gold=False)
-            digits = self._digits(variant, name, question, second.measured.value)
+            second = self._measured("check", part.quantity)
+            self.require_sure(part.quantity, question, second, gold=False)
+            digits = self._digits(name, question, second.value)
         elif family.referees:
-            second = held.by_referee(name, question, gold, agreeing)
-            digits = agreement.digits(self.grader, question, second.measured.value)
-        rounded = self._round_trip(variant, name, question)
+            second = self.by_referee(name, question, gold, agreeing)
+            digits = agreement.digits(self.grader, question, second.value)
+        rounded = self._round_trip(name, question)
         guessed, lucky, passed = {}, [], {}
         if challenge:
             guessed = part.answer_kind.guesses(question.gold, part.symbols)
@@ -121,22 +105,22 @@ class Certifier:
                 guessed = {k: value for k, value in guessed.items() if k not in lucky}
             for kind, wrong in (("trap", traps), ("guess", guessed)):
                 for label, value in wrong.items():
-                    self._require_miss(variant, question, kind, label, value)
-            for label, values in self._derived("witnesses", variant).witnesses.items():
+                    self._require_miss(question, kind, label, value)
+            for label, values in self._derived("witnesses").witnesses.items():
                 answer = values.get(part.quantity)
-                passed[label] = self._require_pass(variant, question, label, answer)
-        errors = {"reference": gold.measured.error, "check": second and second.measured.error}
+                passed[label] = self._require_pass(question, label, answer)
+        errors = {"reference": gold.error, "check": second and second.error}
         if second and digits is not None:
-            held.require_sharp(part.quantity, question, gold, second, traps if challenge else {})
-            sure = confirmed(question, gold.measured, second.measured, digits)
+            self.require_sharp(part.quantity, question, gold, second, traps if challenge else {})
+            sure = confirmed(question, gold, second, digits)
         return Evidence(
             level=part.level,
             gold=question.gold,
-            check=second.measured.value if second else None,
+            check=second.value if second else None,
             digits=digits,
             confirmed=sure,
             basis=family.basis,
-            referees={source.name: source.measured.value for source in agreeing},
+            referees={referee.source: referee.value for referee in agreeing},
             errors={role: error for role, error in errors.items() if error},
             alternatives=question.alternatives,
             rounded=rounded,
@@ -150,54 +134,36 @@ class Certifier:
             corrections=[],
         )
 
-    def require_luck_is_rare(self, variants: list[CertifiedVariant]) -> None:
-        """One guess that passes most variants is no coincidence."""
-        for name in self.family.problem.parts:
-            counts = Counter(guess for v in variants for guess in v.parts[name].lucky_guesses)
-            for guess, count in counts.most_common(1):
-                if count > max(1, len(variants) / 2):
-                    raise self.fail(
-                        next(v for v in variants if guess in v.parts[name].lucky_guesses),
-                        f"one guess passes the challenge of {count} variants, as it does",
-                        f"it is `{guess}`",
-                        "Change the ranges, or ask for another quantity.",
-                    )
-
-    def _digits(self, variant: Variant, name: str, question: Question, second: Tree) -> Digits:
+    def _digits(self, name: str, question: Question, second: Tree) -> Digits:
         """Where a comparison rests on further values, their agreement is the part's."""
         found = []
         for quantity in self.family.problem.parts[name].needs:
             needed = question.parameters[quantity]
             plain = Question(Number.traits, needed, question.rtol, question.atol)
-            checked = self.value("check", variant.point, quantity)
+            checked = self._value("check", quantity)
             found.append(agreement.digits(self.grader, plain, checked))
         return agreement.fewest(found) if found else agreement.digits(self.grader, question, second)
 
-    def _require_pass(
-        self, variant: Variant, question: Question, label: str, value: Tree | None
-    ) -> str:
+    def _require_pass(self, question: Question, label: str, value: Tree | None) -> str:
         verdict = self.grader.compare(value, question) if value else None
         if not verdict:
             raise self.fail(
-                variant,
                 f"the witness `{label}` fails the challenge",
                 "it returns no answer to it" if verdict is None else verdict.reason,
                 "Exclude such points by a constraint, or loosen the comparison.",
             )
         return verdict.reason
 
-    def _require_no_exception(
-        self, variant: Variant, question: Question, verdict: Verdict, what: str
-    ) -> None:
+    def _require_no_exception(self, question: Question, verdict: Verdict, what: str) -> None:
         if question.comparison and verdict.reason.startswith(RAISED):
-            raise variant_point(variant).fail(
+            raise variant_point(self.variant).fail(
                 shown(Path(question.comparison)),
                 f"compare() raises an exception for {what}",
                 verdict.reason.removeprefix(RAISED).strip()[1:-1],
                 "It must return a verdict for any answer, also a wrong one of another shape.",
             )
 
-    def _round_trip(self, variant: Variant, name: str, question: Question) -> Tree:
+    def _round_trip(self, name: str, question: Question) -> Tree:
         part = self.family.problem.parts[name]
         if not any(part.tightest()) and "Float" in heads(question.gold):
             raise AssayError(
@@ -206,26 +172,37 @@ class Certifier:
             )
         rounded = part.answer_kind.rounded(question.gold, *question.tolerances())
         verdict = self.grader.grade(parts.filled(part, rounded), question, trusted=True)
-        self._require_no_exception(variant, question, verdict, "the gold")
+        self._require_no_exception(question, verdict, "the gold")
         if not verdict:
             raise self.fail(
-                variant,
                 f"the gold of `{name}` fails its own grader when rounded as asked",
                 verdict.reason,
                 "Check the part's kind, symbols and tolerance in problem.yaml.",
             )
         return rounded
 
-    def _require_miss(
-        self, variant: Variant, question: Question, kind: str, label: str, value: Tree
-    ) -> None:
+    def _require_miss(self, question: Question, kind: str, label: str, value: Tree) -> None:
         verdict = self.grader.compare(value, question)
-        self._require_no_exception(variant, question, verdict, f"the {kind} `{label}`")
+        self._require_no_exception(question, verdict, f"the {kind} `{label}`")
         if verdict.verdict != "wrong":
-            name = f"withdraw {self.family.id} --variant {variant.name}"
+            name = f"withdraw {self.family.id} --variant {self.variant.name}"
             raise self.fail(
-                variant,
                 f"a {kind} {'passes' if verdict else 'is left undecided by'} the challenge",
                 f"`{label}` gives {brief(value)} and the gold is {brief(question.gold)}",
                 f"Exclude such points by a constraint, or run `physassay {name}`.",
             )
+
+
+def require_luck_is_rare(family: Family, variants: list[CertifiedVariant]) -> None:
+    """One guess that passes most variants is no coincidence."""
+    for name in family.problem.parts:
+        counts = Counter(guess for v in variants for guess in v.parts[name].lucky_guesses)
+        for guess, count in counts.most_common(1):
+            if count > max(1, len(variants) / 2):
+                lucky = next(v for v in variants if guess in v.parts[name].lucky_guesses)
+                raise variant_point(lucky).fail(
+                    uncertified(family),
+                    f"one guess passes the challenge of {count} variants, as it does",
+                    f"it is `{guess}`",
+                    "Change the ranges, or ask for another quantity.",
+                )

@@ -10,10 +10,10 @@ from physassay.corpus.family import Family
 from physassay.corpus.parts import certified, domains
 from physassay.errors import AssayError, shown
 from physassay.gold.checks import agreement, anchors
-from physassay.gold.checks.confirmation import Confirmation, Sourced
-from physassay.gold.checks.criterion import Criterion, confirmed
-from physassay.gold.checks.error_bars import Measured
-from physassay.gold.solvers.programs import Solved, variant_point
+from physassay.gold.checks.confirmation import Confirmation
+from physassay.gold.checks.criterion import confirmed
+from physassay.gold.checks.error_bars import Measured, reported
+from physassay.gold.solvers.programs import variant_point
 from physassay.grading import Grader, Question, SandboxUnavailable
 from physassay.records import Evidence, Variant
 from physassay.values.tree import NO_GOLD, Tree, heads
@@ -39,51 +39,47 @@ def unconfirmed(family: Family, variant: Variant, name: str, grader: Grader) -> 
     return found
 
 
-def evidence(
-    family: Family, variant: Variant, solved: Solved, criterion: Criterion
-) -> dict[str, Evidence]:
-    parts, held = {}, Confirmation(family, solved, criterion, variant)
-    for name in family.problem.parts:
-        found = parts[name] = unconfirmed(family, variant, name, criterion.grader)
-        if not family.verified:
-            continue
-        if found.gold == NO_GOLD:
-            raise AssayError(f"{family.place('parts', name)}: has no answer to confirm. Add one.")
-        question = certified(family, variant, name, found)
-        typed = Sourced("the typed answer", Measured(found.gold))
-        agreeing = held.referees(name, question, typed)
-        second = _checked(held, name) if family.has("check") else held.any_referee(name, agreeing)
-        _require_support(held, name, question, typed, second)
-        digits = agreement.digits(criterion.grader, question, second.measured.value)
-        parts[name] = replace(
-            found,
-            check=second.measured.value,
-            digits=digits,
-            confirmed=confirmed(question, typed.measured, second.measured, digits),
-            referees={source.name: source.measured.value for source in agreeing},
-            errors={"check": second.measured.error} if second.measured.error else None,
-        )
-    return parts
+def evidence(held: Confirmation, name: str) -> Evidence:
+    family, grader = held.family, held.criterion.grader
+    found = unconfirmed(family, held.variant, name, grader)
+    if not family.verified:
+        return found
+    if found.gold == NO_GOLD:
+        raise AssayError(f"{family.place('parts', name)}: has no answer to confirm. Add one.")
+    question = certified(family, held.variant, name, found)
+    typed = Measured(found.gold, source="the typed answer")
+    agreeing = held.referees(name, question, typed)
+    second = _checked(held, name) if family.has("check") else held.any_referee(name, agreeing)
+    _require_support(held, name, question, typed, second)
+    digits = agreement.digits(grader, question, second.value)
+    return replace(
+        found,
+        check=second.value,
+        digits=digits,
+        confirmed=confirmed(question, typed, second, digits),
+        referees={referee.source: referee.value for referee in agreeing},
+        errors={"check": second.error} if second.error else None,
+    )
 
 
-def _checked(held: Confirmation, name: str) -> Sourced:
+def _checked(held: Confirmation, name: str) -> Measured:
     program, quantity = held.family.program("check"), held.family.problem.parts[name].quantity
     if quantity not in (solution := held.solved["check"][held.variant.point]).values:
         raise AssayError(
             f"{shown(program)}: returns no `{quantity}`. A check must confirm every part."
         )
-    return Sourced(program.name, Measured.of(solution, quantity))
+    return reported(solution, quantity, program.name)
 
 
 def _require_support(
-    held: Confirmation, name: str, question: Question, typed: Sourced, second: Sourced
+    held: Confirmation, name: str, question: Question, typed: Measured, second: Measured
 ) -> None:
     """A typed answer has only so many digits, so it cannot be held to the solvers' margin."""
-    if not held.criterion.compatible(question, typed.measured, second.measured):
+    if not held.criterion.compatible(question, typed, second):
         raise variant_point(held.variant).fail(
             shown(held.family.program("check")),
             f"it disagrees with the typed answer of `{name}`",
-            f"it gives {second.measured} and the answer is {typed.measured}",
+            f"it gives {second} and the answer is {typed}",
             "Fix the solver, or correct the answer and run `physassay erratum`.",
         )
     lenient = dataclasses.replace(held.criterion, margin=Fraction(1))

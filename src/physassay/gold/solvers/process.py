@@ -133,15 +133,8 @@ def started(
             try:
                 yield process
             finally:
-                if program.command:
-                    _end_children(process.pid)
+                if program.command and process.returncode is None:
+                    from physassay.sandbox.sessions import watchdog
+
+                    watchdog.end(process.pid)  # with the programs that it started
                 process.kill()
-
-
-def _end_children(pid: int) -> None:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(pid).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                child.kill()

@@ -1,11 +1,8 @@
-"""The results of a family's programs: whole in private/gold/, and point by point until then."""
+"""The results of a family's programs: as private/gold/ holds them."""
 
-import contextlib
 import functools
-from collections.abc import Iterator
 from pathlib import Path
 
-from physassay.errors import AssayError
 from physassay.migrations.origins import Origins
 from physassay.records import Record, Solution
 from physassay.storage.files import digest, file_hash
@@ -30,17 +27,6 @@ def _read(path: Path, role: str, version: str) -> Solutions:
 def read(path: Path, role: str) -> Solutions:
     found: Solutions = ORIGINS.completed(_read(path, role, file_hash(path)), path.parent, role)
     return found
-
-
-def records(paths: list[Path], role: str) -> Iterator[Solutions]:
-    """Of single points. Another job may gather and remove one at any time."""
-    for path in paths:
-        with contextlib.suppress(AssayError):
-            yield read_sealed(path, role, Solutions)
-
-
-def loose(paths: list[Path], role: str) -> dict[str, Solution]:
-    return {name: found for one in records(paths, role) for name, found in one.points.items()}
 
 
 def data_of(points: dict[str, Solution]) -> dict[str, str]:
