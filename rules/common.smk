@@ -23,7 +23,7 @@ from physassay.workflow import keys, resources
 from physassay.workflow.plan import Plan
 from physassay.workspace import BUNDLED, Workspace
 
-gc.freeze()  # otherwise reading the families rescans all that Snakemake has imported
+gc.set_threshold(200_000)  # otherwise reading the families rescans all that is in memory
 
 # In a module with a prefix, results/ moves there. The rest does if that folder is a workspace.
 BASE = Path(prefixed("results")).absolute().parent

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -29,10 +30,8 @@ class PrivateError(AssayError):
 
 def shown(path: Path) -> str:
     """The path as the user would type it."""
-    try:
-        return str(path.absolute().relative_to(Path.cwd()))
-    except ValueError:
-        return str(path)
+    here = os.getcwd()  # noqa: PTH109 (it runs for each stored file, and Path is ten times slower)
+    return "." if str(path) == here else str(path).removeprefix(f"{here.rstrip('/')}/")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

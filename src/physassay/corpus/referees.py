@@ -50,9 +50,9 @@ class Referee:
 
 
 def read(family: Path) -> list[Referee]:
-    found = []
+    found, folder = [], family / layout.REFEREES
     remedy = "Delete its folder, and run `physassay referee` again."
-    for path in sorted((family / layout.REFEREES).glob(f"*/{RECORD}")):
+    for path in sorted(folder.glob(f"*/{RECORD}")) if folder.exists() else ():
         report = parse_versioned(read_text(path), "referee", Report, shown(path), remedy)
         found.append(Referee(path.parent, report))
     return found

@@ -68,8 +68,8 @@ class Document:
         self._nodes = 0
         self.data: Any = {}
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        self._events: Any = yaml.parse(read_text(path), loader)
         try:
+            self._events: Any = iter(loader(read_text(path)).get_event, None)
             for event in self._events:
                 if isinstance(event, yaml.NodeEvent):
                     found = self._build(event, ())
