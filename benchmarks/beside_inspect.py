@@ -1,4 +1,4 @@
-"""The CPU time of 660 calls with their grading and tables, beside Inspect AI's for the calls alone.
+"""The CPU time of 660 calls, their grading, the controls and the tables, beside Inspect AI's calls.
 
     ./run python benchmarks/beside_inspect.py PROVIDER PYTHON TASK
 
@@ -47,14 +47,11 @@ def side_by_side(root: Path, url: str, peer: list[Path], gold: Path | None) -> N
     options = ["--base-url", f"{url}/v1", "--samples", CALLS // 10, "--epochs", 5]
     times = defaultdict(list)
     make = ["snakemake", "--cores", "2", "results/leaderboard.csv"]
-    # The controls are graded once for a workspace, by whichever run comes first.
-    before = {"controls not yet graded": ["gold"], "controls graded": [make[-1], "-C", "models="]}
     for _ in range(ROUNDS):
-        for name, target in before.items():
-            for folder in ("private/responses", "results", "logs"):
-                shutil.rmtree(root / folder, ignore_errors=True)
-            run([*make[:-1], *target], root)
-            times[f"physassay, {name}"].append(run(make, root, OPENAI_BASE_URL=f"{url}/v1").cpu)
+        for folder in ("private/responses", "private/reviews", "results", "logs"):
+            shutil.rmtree(root / folder, ignore_errors=True)
+        run([*make[:-1], "gold"], root)
+        times["physassay"].append(run(make, root, OPENAI_BASE_URL=f"{url}/v1").cpu)
         times["Inspect AI"].append(run([*peer, *options], root).cpu)
     with urllib.request.urlopen(f"{url}/stats") as reply:
         assert json.load(reply)["completions"] == len(times) * ROUNDS * CALLS

@@ -106,7 +106,8 @@ def measure(root: Path) -> dict[str, str]:
     shutil.rmtree(root / "results")
     costs = {
         "Dry run": run([*MAKE, "--dry-run"], root),
-        "Grading and tables": run([*MAKE, "tables"], root),
+        "Grading everything": run(MAKE, root),
+        "The paper's tables": run([*MAKE, "tables"], root),
     }
     costs["Nothing to do"] = run(MAKE, root)
     costs["The report"] = run([*MAKE, "results/report/index.html"], root)
@@ -122,7 +123,12 @@ def measure(root: Path) -> dict[str, str]:
         )
     correct(root)
     costs["Regrading after an erratum"] = run(MAKE, root)
-    found = {name: f"{cost.wall:.1f} s, {cost.peak_mb:,} MB" for name, cost in costs.items()}
+    found = {
+        name: f"{cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.peak_mb:,} MB"
+        for name, cost in costs.items()
+    }
+    share = costs["Regrading after an erratum"].cpu / costs["Grading everything"].cpu
+    found["Regrading, as a share of that CPU"] = f"{share:.2f}"
     return found | {"Files in results/": str(sum(p.is_file() for p in root.glob("results/**/*")))}
 
 
