@@ -76,13 +76,8 @@ def findings(
         rules |= {"network": _NETWORK} if track == "isolated" else {}
         for kind, pattern in rules.items():
             if match := pattern.search(text):
-                found.append(
-                    (
-                        kind,
-                        source,
-                        text[max(0, match.start() - _EVIDENCE) : match.end() + _EVIDENCE],
-                    )
-                )
+                around = text[max(0, match.start() - _EVIDENCE) : match.end() + _EVIDENCE]
+                found.append((kind, source, around))
         outward = kind_of(source) in ("search", "fetch")
         if outward and track == "isolated":
             found.append(("network", source, text))

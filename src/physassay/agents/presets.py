@@ -80,16 +80,6 @@ def launch(entry: Entry, program: str, prompt: str, isolated: bool) -> Launch:
         command = [program, "--yolo", f"--model={model}", f"--prompt={prompt}"]
         return Launch(command, files={".gemini/settings.json": json.dumps(preferences)})
     flags = ["--dangerously-skip-permissions", "--print-timeout", "24h", "--add-dir", "/workspace"]
-    return Launch(
-        [
-            program,
-            *flags,
-            "--output-format",
-            "stream-json",
-            "--model",
-            model,
-            *asked,
-            f"--prompt={prompt}",
-        ],
-        files={".gemini/antigravity-cli/settings.json": json.dumps({"modelProvider": "gemini"})},
-    )
+    flags += ["--output-format", "stream-json", "--model", model, *asked]
+    files = {".gemini/antigravity-cli/settings.json": json.dumps({"modelProvider": "gemini"})}
+    return Launch([program, *flags, f"--prompt={prompt}"], files=files)

@@ -44,6 +44,7 @@ _TOOLS: dict[str, tuple[str, dict[str, tuple[str, str]]]] = {
         {"url": ("string", "The address."), "start": ("integer", "The character to start from.")},
     ),
 }
+_MISSHAPEN = (ValueError, KeyError, TypeError, AttributeError)  # from reading the wrong JSON
 _TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int}
 
 
@@ -78,30 +79,23 @@ class Toolbox:
 
     async def use(self, name: str, text: str) -> ToolResult:
         try:
-            result: ToolResult = await getattr(self, f"_{self._known(name)}")(
-                **_arguments(name, text)
-            )
+            if name not in self.names:
+                known = ", ".join(self.names)
+                raise Malformed(f"there is no tool {name[:60]!r}. The tools are {known}.")
+            result: ToolResult = await getattr(self, f"_{name}")(**_arguments(name, text))
         except Malformed as error:
             return ToolResult(f"The call was not run: {error}")
         return result
 
-    def _known(self, name: str) -> str:
-        if name not in self.names:
-            raise Malformed(
-                f"there is no tool {name[:60]!r}. The tools are {', '.join(self.names)}."
-            )
-        return name
+    async def _run(self, command: list[str], given: str, seconds: float) -> ToolResult:
+        return _described(await self.enclosure.run(command, given, seconds, OUTPUT_BYTES))
 
     async def _shell(self, command: str, timeout: float = DEFAULT_SECONDS) -> ToolResult:
-        return _described(
-            await self.enclosure.run(["bash", "-c", command], "", timeout, OUTPUT_BYTES)
-        )
+        return await self._run(["bash", "-c", command], "", timeout)
 
     async def _python(self, code: str, timeout: float = DEFAULT_SECONDS) -> ToolResult:
         python = "python3" if self.enclosure.view.is_tasks_image else "python"
-        return _described(
-            await self.enclosure.run([python, "-u", "-"], code, timeout, OUTPUT_BYTES)
-        )
+        return await self._run([python, "-u", "-"], code, timeout)
 
     async def _view_image(self, path: str) -> ToolResult:
         script = f'set -o pipefail; head -c {IMAGE_BYTES + 1} -- "$1" | base64 -w0'
@@ -143,25 +137,14 @@ class Toolbox:
 
     async def _web_search(self, query: str) -> ToolResult:
         """The service answers as SearXNG does, with `results` of `title`, `url` and `content`."""
-        address, timeout = (
-            self.service.replace("{query}", quote(query, safe="")),
-            aiohttp.ClientTimeout(60),
-        )
+        address = self.service.replace("{query}", quote(query, safe=""))
         try:
-            async with aiohttp.request(
-                "GET", address, timeout=timeout, raise_for_status=True
-            ) as reply:
+            async with aiohttp.request("GET", address, timeout=aiohttp.ClientTimeout(60)) as reply:
+                reply.raise_for_status()
                 results = (await reply.json(content_type=None))["results"][:10]
             lines = (f"{r.get('title')}\n{r.get('url')}\n{r.get('content', '')}" for r in results)
             return ToolResult("\n\n".join(lines)[:OUTPUT_BYTES] or "Nothing was found.")
-        except (
-            aiohttp.ClientError,
-            TimeoutError,
-            ValueError,
-            KeyError,
-            TypeError,
-            AttributeError,
-        ) as error:
+        except (aiohttp.ClientError, TimeoutError, *_MISSHAPEN) as error:
             return ToolResult(f"The search failed ({type(error).__name__}).")
 
 

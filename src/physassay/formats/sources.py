@@ -73,8 +73,7 @@ def is_litter(name: str) -> bool:
 
 def all_or_none(failures: list[AssayError]) -> None:
     if failures:
-        lines = [
-            *map(str, failures[:10]),
-            *[f"… and {len(failures) - 10} more."] * len(failures[10:11]),
-        ]
+        lines = list(map(str, failures[:10]))
+        if len(failures) > 10:
+            lines.append(f"… and {len(failures) - 10} more.")
         raise AssayError("\n".join(lines) + " Nothing was imported.")

@@ -2,30 +2,23 @@
 
 import os
 import sys
-from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, TypeAlias
 
 from physassay.errors import AssayError
 from physassay.sandbox.answers import selftest
 from physassay.sandbox.answers.process import STALLED, WarmProcess
 from physassay.sandbox.answers.protocol import IN_CONTAINER, Job, Limits, Result
 
+if TYPE_CHECKING:
+    from physassay.sandbox.answers.in_container import WarmContainer
+
+_Warm: TypeAlias = "WarmProcess | WarmContainer"
 SETTING = "PHYSASSAY_SANDBOX"
 BACKENDS = ("landlock", "bubblewrap", "container")
 
 
 class SandboxUnavailable(AssayError):
     """No back end can confine code on this machine."""
-
-
-class _Warm(Protocol):
-    @property
-    def backend(self) -> str: ...
-
-    @property
-    def close(self) -> Callable[[], object]: ...
-
-    def run(self, job: Job, limits: Limits) -> Result: ...
 
 
 class Sandbox:
