@@ -1,41 +1,26 @@
-"""The `physassay` command. Each command imports what it needs, so that help is instant."""
+"""The `physassay` command."""
 
 import atexit
 import gc
 import io
 import os
+import re
 import sys
-from typing import Annotated
 
-import typer
-
-from physassay import __version__
-from physassay.cli import audit, menu, move, options, publish, run, write
+from physassay.cli import menu
 from physassay.errors import reported
 from physassay.workspace import Workspace
 
-app = menu.build(
-    {
-        "Run": run.COMMANDS,
-        "Write": write.COMMANDS,
-        "Audit": audit.COMMANDS,
-        "Publish": publish.COMMANDS,
-        "Move": move.COMMANDS,
-    }
-)
 
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True)] = False,
-) -> None:
-    """Build physics benchmarks whose gold answers are checked by a second method."""
+def _spread(words: list[str]) -> list[str]:
+    """As in Snakemake, one --config takes all the KEY=VALUE words that follow it."""
+    found: list[str] = []
+    for word in words:
+        follows = found[-2:-1] == ["--config"] or "".join(found[-1:]).startswith("--config=")
+        if follows and re.match(r"[a-zA-Z_][\w-]*=", word):
+            found.append("--config")
+        found.append("--config" if word == "-C" else word)
+    return found
 
 
 def main() -> None:
@@ -45,4 +30,5 @@ def main() -> None:
     atexit.register(gc.freeze)  # so that Python ends without a last search for it
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them is slow
     with reported(Workspace.find().scratch):
-        app(options.spread(sys.argv[1:]), prog_name="physassay")
+        words = _spread(sys.argv[1:])
+        menu.build(words)(words, prog_name="physassay")

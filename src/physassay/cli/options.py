@@ -1,16 +1,17 @@
 """Options that several commands share."""
 
 import contextlib
-import re
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+import yaml
 
+from physassay.config import overlaid, warn_of_foreign
+from physassay.corpus.wording import chosen_wording
 from physassay.errors import AssayError
+from physassay.workflow.keys import last_overrides
+from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.workflow.plan import Plan
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overrides = Annotated[
@@ -26,8 +27,6 @@ Terse = Annotated[bool, typer.Option("--terse", help="The same as --wording ters
 
 
 def wording(name: str | None, terse: bool) -> str:
-    from physassay.corpus.wording import chosen_wording
-
     return chosen_wording(name, terse)
 
 
@@ -43,21 +42,8 @@ def pairs(items: list[str] | None, option: str) -> dict[str, str]:
     return found
 
 
-def spread(words: list[str]) -> list[str]:
-    """As in Snakemake, one --config takes all the KEY=VALUE words that follow it."""
-    found: list[str] = []
-    for word in words:
-        follows = found[-2:-1] == ["--config"] or "".join(found[-1:]).startswith("--config=")
-        if follows and re.match(r"[a-zA-Z_][\w-]*=", word):
-            found.append("--config")
-        found.append("--config" if word == "-C" else word)
-    return found
-
-
 def _value(text: str) -> object:
     """The same readings, in the same order, as Snakemake tries."""
-    import yaml
-
     for read in (int, float, {"True": True, "False": False}.__getitem__):
         with contextlib.suppress(ValueError, KeyError):
             return read(text)
@@ -68,8 +54,6 @@ def _value(text: str) -> object:
 
 
 def overrides(items: list[str] | None) -> dict[str, Any]:
-    from physassay.config import overlaid
-
     found: dict[str, Any] = {}
     for item in items or []:
         ((key, text),) = pairs([item], "--config").items()
@@ -77,19 +61,13 @@ def overrides(items: list[str] | None) -> dict[str, Any]:
     return found
 
 
-def plan(items: list[str] | None, workspace: Workspace | None = None) -> "Plan":
-    from physassay.config import warn_of_foreign
-    from physassay.workflow.plan import Plan
-
+def plan(items: list[str] | None, workspace: Workspace | None = None) -> Plan:
     made = Plan(workspace or Workspace.find(), given := overrides(items))
     warn_of_foreign(given)
     return made
 
 
-def plan_or_last(items: list[str] | None) -> "Plan":
+def plan_or_last(items: list[str] | None) -> Plan:
     """With no --config, it takes that of the last run."""
-    from physassay.workflow.keys import last_overrides
-    from physassay.workflow.plan import Plan
-
     workspace = Workspace.require()
     return plan(items) if items else Plan(workspace, last_overrides(workspace))

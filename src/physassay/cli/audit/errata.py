@@ -1,22 +1,22 @@
 """Commands that write to the ledger: erratum and withdraw."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from physassay.cli import options
+from physassay.corpus.family import Family
 from physassay.errors import AssayError, shown, suggest
-
-if TYPE_CHECKING:
-    from physassay.corpus.family import Family
+from physassay.gold import certification, errata, ledger, stages, withdrawals
+from physassay.gold.keys import GoldFiles
+from physassay.grading import Grader
+from physassay.private.fingerprints import Fingerprints
 
 Reason = Annotated[str, typer.Option(help="Why, in words that may be published.")]
 
 
-def _require_publishable(family: "Family", reason: str) -> None:
-    from physassay.private.fingerprints import Fingerprints
-
+def _require_publishable(family: Family, reason: str) -> None:
     if not family.private and (hit := next(Fingerprints(family.workspace).find(reason), None)):
         raise AssayError(
             f"--reason holds {hit[1]}, and errata.jsonl is public. Leave the value out."
@@ -25,10 +25,6 @@ def _require_publishable(family: "Family", reason: str) -> None:
 
 def erratum(name: options.FamilyName, reason: Reason, overrides: options.Overrides = None) -> None:
     """Accept the gold that an edited solver now gives, and record why it changed."""
-    from physassay.gold import certification, errata, ledger, stages
-    from physassay.gold.keys import GoldFiles
-    from physassay.grading import Grader
-
     files = options.plan(overrides).gold(name)
     inputs = stages.obtain(files, "certificate")
     with Grader() as grader:
@@ -54,8 +50,6 @@ def withdraw(
     overrides: options.Overrides = None,
 ) -> None:
     """Take a variant, or a whole family, out of all scores."""
-    from physassay.gold import stages, withdrawals
-
     files = options.plan(overrides).gold(name)
     family, what = files.family, f"{name} {variant}" if variant else name
     drawn = {found.name: found for found in stages.all_drawn(files)} if variant else {}

@@ -2,19 +2,21 @@
 
 import sys
 from collections import defaultdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from physassay.corpus.statement import Template
 from physassay.errors import AssayError, suggest
+from physassay.records import Graded
+from physassay.scoring import answer_key
+from physassay.scoring.answer_key import Item
+from physassay.scoring.reviews import Decision, Reviews
 from physassay.storage.spreadsheet import read_csv
 from physassay.terminal import plain, print_table
+from physassay.values.render import text
+from physassay.workflow import last_run
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.records import Graded
-    from physassay.scoring.answer_key import Item
-    from physassay.scoring.reviews import Decision
 
 AnswerId = Annotated[str | None, typer.Option(metavar="ANSWER_ID")]
 _CHOICES = "accept ID, reject ID, uphold, next or quit"
@@ -55,9 +57,6 @@ def review(
 
 
 def _go_through(family: str | None) -> None:
-    from physassay.scoring.reviews import Reviews
-    from physassay.workflow import last_run
-
     last_run.plan_of(workspace := Workspace.find(), [family] if family else [])
     Reviews(workspace)  # a decision that cannot be read is reported before any list
     rows = read_csv(workspace.results / "disputes.csv")
@@ -80,10 +79,7 @@ class _Desk:
     """One family's attempts in the last run, with the overrides that the run was given."""
 
     def __init__(self, family: str) -> None:
-        from physassay.gold import certification
-        from physassay.scoring import answer_key
-        from physassay.scoring.reviews import Reviews
-        from physassay.workflow import last_run
+        from physassay.gold import certification  # which the list of disputes can do without
 
         plan, attempts = last_run.load(Workspace.find(), [family])
         certificate = certification.read(plan.gold(family).path("certificate"))
@@ -92,8 +88,7 @@ class _Desk:
         self.reviews = Reviews(plan.workspace)
         self.attempts = [attempt for attempt in attempts if not attempt.control]
 
-    def item(self, variant: str, part: str | None) -> "Item":
-
+    def item(self, variant: str, part: str | None) -> Item:
         wanted = self.family.id, variant, part or self.family.problem.challenge
         for depth, kind in enumerate(("variant", "part"), 1):
             known = dict.fromkeys(key[depth] for key in self.key if key[:depth] == wanted[:depth])
@@ -103,7 +98,7 @@ class _Desk:
                 )
         return self.key[wanted]
 
-    def answers(self, item: "Item") -> dict[str, list["Graded"]]:
+    def answers(self, item: Item) -> dict[str, list[Graded]]:
         found = defaultdict(list)
         for attempt in self.attempts:
             where = attempt.family, attempt.variant, attempt.part
@@ -111,10 +106,7 @@ class _Desk:
                 found[attempt.answer_id].append(attempt)
         return dict(sorted(found.items(), key=lambda pair: -len(pair[1])))
 
-    def show(self, item: "Item") -> None:
-        from physassay.corpus.statement import Template
-        from physassay.values.render import text
-
+    def show(self, item: Item) -> None:
         statement = Template(item.family).render(item.variant)
         print(f"# {item.family.id} {item.variant.name} {item.part}\n\n{statement.setup}\n")
         print(f"{statement.parts[item.part].question}\n\nGold: {text(item.question.gold)}")
@@ -134,8 +126,7 @@ class _Desk:
             "Answers", ("id", "answer", "outcome", "attempts", "entries", "review or trap"), rows
         )
 
-    def decide(self, item: "Item", decision: "Decision", answer: str | None, note: str) -> None:
-
+    def decide(self, item: Item, decision: Decision, answer: str | None, note: str) -> None:
         if answer is not None and answer not in (known := self.answers(item)):
             raise AssayError(
                 f"No answer to this part has the id `{answer}`. {suggest(answer, known)}"
@@ -143,7 +134,7 @@ class _Desk:
         self.reviews.record(item, decision, answer, note)
         print("Recorded. Run the workflow to update the tables.")
 
-    def obey(self, item: "Item", words: list[Any]) -> None:
+    def obey(self, item: Item, words: list[Any]) -> None:
         if words == ["uphold"] or (len(words) == 2 and words[0] in ("accept", "reject")):
             try:
                 self.decide(item, words[0], words[1] if words[1:] else None, typer.prompt("Note"))

@@ -7,7 +7,11 @@ from typing import Annotated
 import typer
 
 from physassay.errors import AssayError, suggest
+from physassay.migrations.suspects import is_suspect
+from physassay.models import readings
+from physassay.models.store import Store, store_of
 from physassay.terminal import plain
+from physassay.workflow import last_run
 from physassay.workspace import Workspace
 
 Words = list[str] | None
@@ -29,11 +33,6 @@ def set_aside(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list them.")] = False,
 ) -> None:
     """Have chosen attempts of the last run made again. The old ones stay, and are counted."""
-    from physassay.migrations.suspects import is_suspect
-    from physassay.models import readings
-    from physassay.models.store import Store, store_of
-    from physassay.workflow import last_run
-
     fields = ("outcome", "family", "variant", "part", "track", "run", "served_by")
     given: list[Sequence[object] | None] = [outcome, family, variant, part, track, run, served_by]
     wanted = {name: values for name, values in zip(fields, given, strict=True) if values}

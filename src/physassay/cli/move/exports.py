@@ -1,29 +1,39 @@
-"""The export commands."""
+"""Write files for other tools."""
 
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from physassay.cli import options
 from physassay.cli.options import Overrides, Terse, WordingName
+from physassay.config import Entry
+from physassay.corpus.wording import chosen_wording
 from physassay.errors import AssayError, shown, warn
+from physassay.formats import plain
+from physassay.formats.atif import trajectory
+from physassay.formats.critpt.batches import CHALLENGES, Batch, batches
+from physassay.formats.critpt.problems import BENCHMARK
+from physassay.formats.harbor import export as harbor_export
+from physassay.formats.inspect import export as inspect_export
+from physassay.models.store import label
+from physassay.models.templates import Prompts
+from physassay.scoring import answer_key
 from physassay.storage.files import write_text
+from physassay.workflow import exported, last_run
+from physassay.workflow.plan import Plan
+from physassay.workflow.questions import Questions
 from physassay.workspace import Workspace
 
-if TYPE_CHECKING:
-    from physassay.formats.critpt.batches import Batch
-    from physassay.workflow.plan import Plan
-
-app = typer.Typer(help="Write files for other tools.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Private = Annotated[bool, typer.Option("--private", help="Export private variants too.")]
 _LEFT_OUT = "Private variants are left out. --private exports them too."
 
 
-def _plan(overrides: list[str] | None, private: bool) -> "Plan":
+def _plan(overrides: list[str] | None, private: bool) -> Plan:
     plan = options.plan(overrides, Workspace.require())
     if not private and "private" in plan.splits:
         print(_LEFT_OUT, file=sys.stderr)
@@ -39,12 +49,8 @@ def statements(
     overrides: Overrides = None,
 ) -> None:
     """Write the statements as JSON Lines, for Hugging Face datasets or Inspect AI. No gold."""
-    from physassay.formats import plain
-    from physassay.models.templates import Prompts
-    from physassay.workflow.exported import certified
-
     plan = _plan(overrides, private)
-    rendered = certified(plan, private, "--private", options.wording(wording, terse))[1]
+    rendered = exported.certified(plan, private, "--private", chosen_wording(wording, terse))[1]
     count = plain.export(file, rendered, plan.corpus, Prompts(plan.workspace))
     print(f"Wrote {count} challenges to {shown(file)}.")
 
@@ -58,26 +64,19 @@ def harbor(
     overrides: Overrides = None,
 ) -> None:
     """Write each variant as a Harbor task, in tasks/ and in tasks-isolated/."""
-    from physassay.config import Entry
-    from physassay.formats.harbor import export
-    from physassay.models.templates import Prompts
-    from physassay.scoring import answer_key
-    from physassay.workflow.exported import certified
-    from physassay.workflow.questions import Questions
-
     if not private and (left := sorted(folder.glob("tasks*/*-private-*/tests/grader.zip"))):
         raise AssayError(
             f"{shown(left[0].parents[1])}: a private task of an earlier export. Choose another "
             "folder, or add --private."
         )
     plan = _plan([*(overrides or []), "runs=1", "protocols=challenge"], private)
-    certificates, rendered = certified(plan, private, "--private", options.wording(wording, terse))
+    wording = chosen_wording(wording, terse)
+    certificates, rendered = exported.certified(plan, private, "--private", wording)
     key = answer_key.build(plan.corpus, certificates, plan.splits)
     both = Entry(model="none/none", tracks=["realistic", "isolated"])
     tasks = Questions(plan, rendered, certificates).assignments(both)
-    if not (
-        count := export.write(folder, tasks, key, Prompts(plan.workspace), plan.config.grading)
-    ):
+    count = harbor_export.write(folder, tasks, key, Prompts(plan.workspace), plan.config.grading)
+    if not count:
         raise AssayError(
             f"None of the {len(certificates)} problems has gold of its own to export. Select "
             "others with --config problems=NAME."
@@ -94,29 +93,24 @@ def inspect(
     overrides: Overrides = None,
 ) -> None:
     """Write the challenges as a task for Inspect AI, with our grader as its scorer. No gold."""
-    from physassay.formats.inspect.export import write
-    from physassay.workflow import exported
-
     plan = _plan(overrides, private)
-    found = exported.tasks(plan, private, "--private", options.wording(wording, terse))
+    found = exported.tasks(plan, private, "--private", chosen_wording(wording, terse))
     tasks = [task for task in found if task.level == "challenge"]
     if not tasks:
         raise AssayError(
             "No problem has gold of its own. Select others with --config problems=NAME."
         )
     words = [f"--config={setting}" for setting in overrides or []]
-    write(folder, tasks, plan.workspace, plan.config, [*words, "--private"] if private else words)
+    if private:
+        words.append("--private")
+    inspect_export.write(folder, tasks, plan.workspace, plan.config, words)
     print(
         f"Wrote {len(tasks)} samples. Run: inspect eval {shown(folder / 'task.py')} --model MODEL"
     )
 
 
-def last_batches() -> tuple["Plan", list["Batch"]]:
+def last_batches() -> tuple[Plan, list[Batch]]:
     """The last run's batches, each of which covers every imported challenge that lacks gold."""
-    from physassay.formats.critpt.batches import batches
-    from physassay.formats.critpt.problems import BENCHMARK
-    from physassay.workflow import last_run
-
     plan, attempts = last_run.load(Workspace.require())
     wanted = {name for name in plan.corpus.folders if plan.corpus[name].benchmark == BENCHMARK}
     found = batches(attempts)
@@ -131,9 +125,7 @@ def last_batches() -> tuple["Plan", list["Batch"]]:
     return plan, complete
 
 
-def body_of(plan: "Plan", batch: "Batch") -> dict[str, Any]:
-    from physassay.workflow import last_run
-
+def body_of(plan: Plan, batch: Batch) -> dict[str, Any]:
     turns = {a.family: own for a, own in last_run.conversations(plan, batch.attempts)}
     return batch.body(plan.corpus, plan.config, turns)
 
@@ -141,9 +133,6 @@ def body_of(plan: "Plan", batch: "Batch") -> dict[str, Any]:
 @app.command()
 def critpt(folder: Folder) -> None:
     """Write one complete batch for each entry, track and run of the last run."""
-    from physassay.formats.critpt.batches import CHALLENGES
-    from physassay.models.store import label
-
     plan, found = last_batches()
     for batch in found:
         path = folder / f"{label(batch.entry)}.{batch.track}.run-{batch.run}.json"
@@ -156,10 +145,6 @@ def critpt(folder: Folder) -> None:
 @app.command()
 def atif(folder: Folder, private: Private = False) -> None:
     """Write the transcript of each agent attempt of the last run as an ATIF trajectory."""
-    from physassay.formats.atif import trajectory
-    from physassay.models.store import label
-    from physassay.workflow import last_run
-
     plan, attempts = last_run.load(Workspace.require())
     attempts, count = [attempt for attempt in attempts if attempt.track != "no-tools"], 0
     if not private and any(attempt.split == "private" for attempt in attempts):

@@ -1,32 +1,41 @@
-"""The import commands."""
+"""Bring in problems or answers."""
 
 import re
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import Annotated, get_args
 
 import typer
 
 from physassay.cli import options
+from physassay.cli.move.tasks import compare_with_harbor, try_tasks
+from physassay.config import Track
+from physassay.corpus.family import Corpus
 from physassay.errors import AssayError, shown, warn
+from physassay.formats import questions as question_table
+from physassay.formats.critpt import problems as critpt_problems
+from physassay.formats.critpt import prompts as theirs
+from physassay.formats.harbor import problems as harbor_problems
+from physassay.formats.inspect import log as inspect_log
+from physassay.formats.installation import Incoming, install
+from physassay.formats.packs import unpack
+from physassay.formats.plain import answers as read_answers
+from physassay.formats.plain import unseen
+from physassay.grading.question import tolerance
+from physassay.models import imported
+from physassay.models.imported import ImportedAttempt
 from physassay.terminal import plain
+from physassay.workflow import keys, status
+from physassay.workflow.inputs import Lookup
+from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
 
-if TYPE_CHECKING:
-    from physassay.formats.installation import Incoming
-    from physassay.models.imported import ImportedAttempt
-    from physassay.workflow.inputs import Lookup
-    from physassay.workflow.plan import Plan
-
-app = typer.Typer(help="Bring in problems or answers.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 Replace = Annotated[bool, typer.Option("--replace", help="Replace an earlier import that differs.")]
 EntryName = Annotated[str | None, typer.Option(help="The entry's name on the leaderboard.")]
 
 
-def _install(workspace: Workspace, incoming: list["Incoming"], replace: bool, prefix: str) -> None:
-    from physassay.formats.installation import install
-    from physassay.workflow import keys, status
-
+def _install(workspace: Workspace, incoming: list[Incoming], replace: bool, prefix: str) -> None:
     changed = install(workspace, incoming, replace)
     status.note(workspace, keys.last_overrides(workspace))
     for item in incoming:
@@ -53,14 +62,12 @@ def critpt(
     replace: Replace = False,
 ) -> None:
     """Import CritPt's challenges and prompts, from a checkout or from some files of one."""
-    from physassay.formats.critpt import prompts as theirs
-    from physassay.formats.critpt.problems import BENCHMARK, read
-
     workspace, source = Workspace.require(), theirs.find(prompts or path, required=bool(prompts))
     made = theirs.converted(source) if source else {}
     in_use = theirs.may_be_in_use(workspace)
     is_checkout = source and source.parents[1] == path.resolve() and (path / "data").is_dir()
-    _install(workspace, read(path / "data" if is_checkout else path), replace, BENCHMARK)
+    incoming = critpt_problems.read(path / "data" if is_checkout else path)
+    _install(workspace, incoming, replace, critpt_problems.BENCHMARK)
     if made == theirs.installed(workspace) != {}:
         return
     if not source:
@@ -89,14 +96,9 @@ def harbor(
     ] = True,
 ) -> None:
     """Import a Harbor task, or a folder of them such as TheoPhysEval."""
-    from physassay.cli.move.tasks import try_tasks
-    from physassay.corpus.family import Corpus
-    from physassay.formats.harbor.problems import read
-    from physassay.formats.installation import install
-
     _require_name(benchmark)
     workspace, failures = Workspace.require(), list[AssayError]()
-    incoming = read(path, benchmark, failures)
+    incoming = harbor_problems.read(path, benchmark, failures)
     changed = install(workspace, incoming, replace, failures)
     corpus = Corpus(workspace)
     present = [corpus[item.id] for item in incoming if item.id in corpus.folders]
@@ -131,9 +133,6 @@ def questions(
     replace: Replace = False,
 ) -> None:
     """Import questions and answers from CSV, JSON, JSON Lines, Parquet or a spreadsheet."""
-    from physassay.formats.questions import Columns, read
-    from physassay.grading.question import tolerance
-
     _require_name(benchmark)
     try:
         if isinstance(tolerance(rtol), list):
@@ -141,7 +140,8 @@ def questions(
     except ValueError:
         raise AssayError(f"--rtol {rtol}: write one number, such as 0.01.") from None
     workspace = Workspace.require()
-    table = read(file, benchmark, Columns(question, answer, identity, unit), rtol)
+    columns = question_table.Columns(question, answer, identity, unit)
+    table = question_table.read(file, benchmark, columns, rtol)
     for refusal in table.refused:
         warn(plain(f"{refusal}. It is left out."))
     _install(workspace, table.problems, replace, benchmark)
@@ -156,8 +156,6 @@ def family(
     replace: Replace = False,
 ) -> None:
     """Import a family that its author has packed, into private/problems/."""
-    from physassay.formats.packs import unpack
-
     folder, changed = unpack(Workspace.require(), file, public, replace)
     if not changed:
         print(f"{shown(folder)}/ was there already.")
@@ -168,18 +166,13 @@ def family(
     )
 
 
-def _stored(overrides: list[str] | None) -> tuple["Plan", "Lookup", list["ImportedAttempt"]]:
+def _stored(overrides: list[str] | None) -> tuple[Plan, Lookup, list[ImportedAttempt]]:
     """What an importer of answers is given: the questions, and the answers imported before."""
-    from physassay.models import imported
-    from physassay.workflow.inputs import Lookup
-
     plan = options.plan(overrides, Workspace.require())
     return plan, Lookup(plan), imported.load(plan.workspace)
 
 
-def _save(plan: "Plan", records: list["ImportedAttempt"]) -> None:
-    from physassay.models import imported
-
+def _save(plan: Plan, records: list[ImportedAttempt]) -> None:
     imported.require_own_names(records, plan.config.selected())
     imported.save(plan.workspace, records)
     print(f"Imported {len(records)} new attempts. Run the workflow to grade them.")
@@ -188,8 +181,7 @@ def _save(plan: "Plan", records: list["ImportedAttempt"]) -> None:
 @app.command("harbor-job")
 def harbor_job(job: Path, entry: EntryName = None, overrides: options.Overrides = None) -> None:
     """Import the trials of a Harbor job, to be graded like any other attempt."""
-    from physassay.cli.move.tasks import compare_with_harbor
-    from physassay.formats.harbor.job import read
+    from physassay.formats.harbor.job import read  # which loads the agents' code
 
     plan, lookup, known = _stored(overrides)
     trials = read(job, plan.corpus, lookup, known, entry)
@@ -205,10 +197,8 @@ def answers(
     overrides: options.Overrides = None,
 ) -> None:
     """Import answers from a table with the columns id, answer and entry."""
-    from physassay.formats.plain import answers, unseen
-
     plan, lookup, known = _stored(overrides)
-    _save(plan, unseen(file, answers(file, lookup, entry), known, replace))
+    _save(plan, unseen(file, read_answers(file, lookup, entry), known, replace))
 
 
 @app.command()
@@ -220,11 +210,7 @@ def inspect(
     overrides: options.Overrides = None,
 ) -> None:
     """Import a log of Inspect AI, with each epoch as a run."""
-    from physassay.config import Track
-    from physassay.formats.inspect.log import read
-    from physassay.formats.plain import unseen
-
     if track and track not in get_args(Track):
         raise AssayError(f"--track {track}: choose from {', '.join(get_args(Track))}.")
     plan, lookup, known = _stored(overrides)
-    _save(plan, unseen(log, read(log, lookup, entry, track), known, replace))
+    _save(plan, unseen(log, inspect_log.read(log, lookup, entry, track), known, replace))

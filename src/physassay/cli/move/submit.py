@@ -1,4 +1,4 @@
-"""The submit command, which is the only one that sends answers anywhere."""
+"""Send answers to be graded. No other command sends them anywhere."""
 
 import math
 import os
@@ -9,9 +9,12 @@ import typer
 
 from physassay.cli.move.exports import body_of, last_batches
 from physassay.errors import AssayError, suggest
+from physassay.formats.critpt.batches import DAILY_LIMIT, KEY_VARIABLE, URL, Submissions
+from physassay.models import credentials
+from physassay.storage import locks
 from physassay.terminal import plain
 
-app = typer.Typer(help="Send answers to be graded.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer()
 
 
 @app.command()
@@ -23,10 +26,6 @@ def critpt(
     again: Annotated[bool, typer.Option("--again", help="Resend those that got no score.")] = False,
 ) -> None:
     """Send each unsent batch of the last run to CritPt's server. The key is CRITPT_API_KEY."""
-    from physassay.formats.critpt.batches import DAILY_LIMIT, KEY_VARIABLE, URL, Submissions
-    from physassay.models import credentials
-    from physassay.storage import locks
-
     plan, found = last_batches()
     credentials.load(plan.workspace)
     key, url = os.environ.get(KEY_VARIABLE, "").strip(), url or os.environ.get("CRITPT_URL") or URL

@@ -2,24 +2,21 @@
 
 import fnmatch
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from physassay.corpus.family import Corpus, Family
 from physassay.errors import AssayError, warn
+from physassay.models.imported import ImportedAttempt
 from physassay.terminal import plain
+from physassay.verifiers import original, trials
+from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
 
-if TYPE_CHECKING:
-    from physassay.corpus.family import Family
-    from physassay.models.imported import ImportedAttempt
-    from physassay.workflow.plan import Plan
 
-
-def try_tasks(families: list["Family"], again: bool) -> int:
+def try_tasks(families: list[Family], again: bool) -> int:
     """Print how each task fares, and return how many are not runnable."""
-    from physassay.verifiers import original, trials
-
     counts: Counter[str] = Counter()
     for family in families:
         unmet: dict[str, None] = {}
@@ -54,8 +51,6 @@ def check_tasks(
     names: Annotated[list[str] | None, typer.Argument(metavar="[FAMILY]...")] = None,
 ) -> None:
     """Try imported Harbor tasks with their own solutions. The status is 1 if one cannot run."""
-    from physassay.corpus.family import Corpus
-
     corpus = Corpus(Workspace.require())
     chosen = [] if names else list(corpus.folders)
     for name in names or ():
@@ -66,9 +61,9 @@ def check_tasks(
         raise typer.Exit(1)
 
 
-def compare_with_harbor(plan: "Plan", attempts: list["ImportedAttempt"]) -> None:
+def compare_with_harbor(plan: Plan, attempts: list[ImportedAttempt]) -> None:
     """Grade the trials that have a reward, and name each whose verdict is not Harbor's."""
-    from physassay.workflow import preview
+    from physassay.workflow import preview  # slow to load, and no other import needs it
 
     rewarded = [attempt for attempt in attempts if attempt.trial_reward is not None]
     trials = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Commands about private data: private init, private merge and leaks."""
+"""Keep private data in DVC."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,13 @@ from typing import Annotated
 import typer
 
 from physassay.errors import AssayError, shown
+from physassay.private import leaks as scanning
+from physassay.private import merge as merging
+from physassay.private import presence
+from physassay.private.setup import initialise
 from physassay.workspace import Workspace
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep private data in DVC.")
+app = typer.Typer()
 
 
 @app.command()
@@ -17,8 +21,6 @@ def init(
     endpoint_url: Annotated[str | None, typer.Option(help="For an S3 server of your own.")] = None,
 ) -> None:
     """Make the secret seed and set up DVC. In a clone, only set the remote."""
-    from physassay.private.setup import initialise
-
     if initialise(Workspace.find(), remote, endpoint_url):
         print("Made private/seed and set up DVC. Next: dvc repro && dvc push, and commit.")
     else:
@@ -28,9 +30,9 @@ def init(
 @app.command()
 def merge() -> None:
     """Add the replies, gold and reviews of every commit, and merge private families."""
-    from physassay.private.merge import merge
-
-    print(f"Added {merge(Workspace.find())} files. Next: dvc repro && dvc push, and commit.")
+    print(
+        f"Added {merging.merge(Workspace.find())} files. Next: dvc repro && dvc push, and commit."
+    )
 
 
 def leaks(
@@ -41,14 +43,12 @@ def leaks(
     ] = False,
 ) -> None:
     """Look for the seed, private parameters and private gold in whatever is public."""
-    from physassay.private import leaks, presence
-
     workspace = Workspace.find()
     if install_hook:
-        print(f"Wrote {shown(leaks.install_hook(workspace))}")
+        print(f"Wrote {shown(scanning.install_hook(workspace))}")
         return
     presence.require(workspace)
-    if hits := leaks.scan(workspace, paths or [], staged):
+    if hits := scanning.scan(workspace, paths or [], staged):
         remedy = "Remove them. One in git's history stays there until the history is rewritten."
         raise AssayError("\n".join([f"{len(hits)} leaks of private data:", *hits, remedy]))
     print("No leak found." if workspace.seed else "No leak found: there is no private data here.")

@@ -1,21 +1,20 @@
-"""The release commands."""
+"""Name, compare and verify citable states."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from physassay.cli import options
 from physassay.errors import shown, warn
+from physassay.history import archive, changes, citation, releases
+from physassay.history.changes import Changes
+from physassay.tables import standing
 from physassay.terminal import print_json, print_table
+from physassay.workflow import last_run, release
 from physassay.workspace import Workspace
 
-if TYPE_CHECKING:
-    from physassay.history.changes import Changes
-
-app = typer.Typer(
-    help="Name, compare and verify citable states.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
@@ -28,9 +27,6 @@ def create(
     ] = None,
 ) -> None:
     """Freeze the questions, gold, prompts and scores of the last run under a name."""
-    from physassay.history import archive, citation
-    from physassay.workflow import release
-
     workspace = Workspace.require()
     cited = citation.fields(workspace, title, author or [])
     made = release.create(workspace, name, cited)
@@ -51,8 +47,6 @@ def create(
 @app.command("list")
 def list_releases() -> None:
     """List the releases, the oldest first."""
-    from physassay.history import releases
-
     rows = (
         [r.name, r.date, len(r.public_families), r.private_families, r.commit[:10]]
         for r in releases.all_releases(Workspace.require())
@@ -66,9 +60,6 @@ def verify(
     cores: Annotated[int, typer.Option(min=1, help="By default, all.")] = os.cpu_count() or 1,
 ) -> None:
     """Make a release again from what git and DVC hold, with no call, and compare."""
-    from physassay.history import releases
-    from physassay.workflow import release
-
     workspace = Workspace.require()
     state = release.verify(workspace, releases.load(workspace, name), cores)
     attempts = sum(len(tally.attempts) for tally in state.tallies)
@@ -85,9 +76,6 @@ def diff(
     as_json: options.Json = False,
 ) -> None:
     """Show what changed between two releases, and how each score moved."""
-    from physassay.history import archive, changes, releases
-    from physassay.workflow import last_run, release
-
     workspace = Workspace.require()
     before = archive.read(workspace, releases.load(workspace, old)).snapshot
     if new:
@@ -107,9 +95,7 @@ def _moved(before: float | None, after: float | None) -> str:
     return "" if before is None or after is None else f"{before:.1%} -> {after:.1%}"
 
 
-def _print_changes(title: str, found: "Changes") -> None:
-    from physassay.tables import standing
-
+def _print_changes(title: str, found: Changes) -> None:
     kinds = {"family": found.families, "benchmark": found.prompts, "entry": found.entries}
     rows = [[kind, c.name, c.change, c.detail] for kind, own in kinds.items() for c in own]
     if rows:

@@ -8,16 +8,19 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
+from physassay import config
 from physassay.cli import options
 from physassay.cli.options import Overrides
+from physassay.config import DEFAULT_HOURS, SUBMIT_HOST, AgentLimits, Config
+from physassay.models import credentials
+from physassay.sandbox import engine
+from physassay.sandbox.answers.client import BACKENDS, Sandbox, SandboxUnavailable
+from physassay.sandbox.sessions import enclosure, preflight, view
+from physassay.sandbox.sessions.preflight import REMEDY
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.config import Config
 
 Finding = tuple[bool, str]  # whether all is well, and what to print
 _SECONDS = 30
@@ -31,8 +34,6 @@ _SCHEDULERS = {
 
 def doctor(overrides: Overrides = None) -> None:
     """Check the sandboxes, keys, entries, DVC remote and scheduler. The status is 1 on a fault."""
-    from physassay import config
-
     workspace = Workspace.find()
     settings, healthy = config.load(workspace.config, options.overrides(overrides)), True
     for title, findings in (
@@ -53,8 +54,6 @@ def doctor(overrides: Overrides = None) -> None:
 
 
 def _machine() -> Iterator[Finding]:
-    from physassay.sandbox import engine
-
     yield True, f"{platform.system()} on {platform.machine()}, Python {platform.python_version()}"
     yield True, "It can certify gold, ask models, and grade numbers and formulas."
     try:
@@ -64,9 +63,6 @@ def _machine() -> Iterator[Finding]:
 
 
 def _graders() -> Iterator[Finding]:
-    from physassay.sandbox.answers.client import BACKENDS, Sandbox, SandboxUnavailable
-    from physassay.sandbox.sessions.preflight import REMEDY
-
     working: list[str] = []
     for name in BACKENDS:
         if name == "container" and _is_spare(working, "PHYSASSAY_SANDBOX"):
@@ -89,9 +85,6 @@ def _is_spare(working: list[str], setting: str) -> bool:
 
 
 def _agents(workspace: Workspace) -> Iterator[Finding]:
-    from physassay.config import DEFAULT_HOURS, AgentLimits
-    from physassay.sandbox.sessions import enclosure, preflight, view
-
     working: list[str] = []
     for name in preflight.NAMES:
         if name == view.CONTAINER and _is_spare(working, preflight.SETTING):
@@ -109,9 +102,7 @@ def _agents(workspace: Workspace) -> Iterator[Finding]:
     yield True, "Enforced, with the default limits:\n    " + enforced.replace("; ", "\n    ")
 
 
-def _keys(workspace: Workspace, config: "Config") -> Iterator[Finding]:
-    from physassay.models import credentials
-
+def _keys(workspace: Workspace, config: Config) -> Iterator[Finding]:
     credentials.load(workspace)
     if not config.selected():
         yield True, "no model is selected, so none is needed"
@@ -126,7 +117,7 @@ def _keys(workspace: Workspace, config: "Config") -> Iterator[Finding]:
         yield not missing, f"{name}: {remedy if missing else 'has what it needs'}"
 
 
-def _entries(workspace: Workspace, config: "Config") -> Iterator[Finding]:
+def _entries(workspace: Workspace, config: Config) -> Iterator[Finding]:
     found = []
     if config.selected():
         from physassay.workflow.advice import on_entries
@@ -168,9 +159,7 @@ def _remote(workspace: Workspace) -> Iterator[Finding]:
         yield True, "the DVC remote answers" + "".join(f". Run `dvc {step}`" for step in steps)
 
 
-def _scheduler(config: "Config") -> Iterator[Finding]:
-    from physassay.config import SUBMIT_HOST
-
+def _scheduler(config: Config) -> Iterator[Finding]:
     named = (v for k, v in config.cluster.model_dump().items() if k.endswith("partition"))
     wanted = {name for names in named for name in names.split(",")} - {"", SUBMIT_HOST}
     found = {name: ask for name, (program, ask) in _SCHEDULERS.items() if shutil.which(program)}

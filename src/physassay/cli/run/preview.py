@@ -1,19 +1,20 @@
 """The commands that print conversations: try and transcript."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from physassay.cli import options
 from physassay.errors import AssayError
+from physassay.models.accounting import total
 from physassay.terminal import plain, print_json
+from physassay.workflow import preview
+from physassay.workflow.plan import Plan
+from physassay.workflow.preview import Look
 from physassay.workspace import Workspace
 
-if TYPE_CHECKING:
-    from physassay.workflow.preview import Look
 
-
-def _print(look: "Look") -> None:
+def _print(look: Look) -> None:
     lines = [f"=== {look.entry} at {look.id} ({look.protocol}, {look.track}, run {look.run})"]
     for turn in look.turns:
         sections = [("reasoning", turn.get("reasoning")), (turn["role"], turn.get("text"))]
@@ -44,10 +45,6 @@ def try_model(
     overrides: options.Overrides = None,
 ) -> None:
     """Ask a couple of problems, and print each conversation, verdict and cost."""
-    from physassay.models.accounting import total
-    from physassay.workflow import preview
-    from physassay.workflow.plan import Plan
-
     given = options.overrides(overrides) | {"models": [model], "protocols": ["challenge"]}
     plan = Plan(Workspace.require(), given | {"allow_incomplete": False})
     if model not in plan.config.selected():
@@ -81,9 +78,6 @@ def transcript(
     as_json: options.Json = False,
 ) -> None:
     """Print an entry's stored attempts at one part. It makes no call."""
-    from physassay.workflow import preview
-    from physassay.workflow.plan import Plan
-
     plan = options.plan_or_last(overrides)
     if len(place := attempt.split("/")) != 3:
         raise AssayError(f"`{attempt}`: write it as in xxz-ring/public-0/challenge.")
@@ -91,7 +85,7 @@ def transcript(
     if run and run > plan.config.runs:
         plan = Plan(plan.workspace, plan.overrides | {"runs": run})
 
-    def chosen(looks: list["Look"]) -> list["Look"]:
+    def chosen(looks: list[Look]) -> list[Look]:
         wanted = {"id": attempt, "run": run, "protocol": protocol, "track": track}
         return [k for k in looks if all(v in (None, getattr(k, n)) for n, v in wanted.items())]
 

@@ -7,10 +7,16 @@ from typing import Annotated
 
 import typer
 
+from physassay import config
 from physassay.cli.options import FamilyName, Json, pairs
 from physassay.cli.write.kit import gold_files
+from physassay.corpus import parameters
+from physassay.corpus.family import Corpus
 from physassay.errors import AssayError, shown
+from physassay.formats import packs
+from physassay.gold.solvers import programs
 from physassay.terminal import print_json, print_table
+from physassay.values import render
 from physassay.workspace import Workspace
 
 
@@ -21,8 +27,6 @@ class Method(StrEnum):
 
 def list_families(as_json: Json = False) -> None:
     """List the families of this workspace, or the bundled ones outside a workspace."""
-    from physassay.corpus.family import Corpus
-
     corpus = Corpus(Workspace.find())
     described = {"title", "fields", "research_type", "origin", "authorship", "methods", "sources"}
     described |= {"benchmark", "imported"}
@@ -58,12 +62,6 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Run one solver of a family at any parameters for which its physics is defined."""
-    from physassay import config
-    from physassay.corpus import parameters
-    from physassay.corpus.family import Corpus
-    from physassay.gold.solvers import programs
-    from physassay.values import render
-
     workspace = Workspace.find()
     family = Corpus(workspace)[name]
     if not family.has(method.value):
@@ -92,8 +90,6 @@ def pack(
     ] = None,
 ) -> None:
     """Put one family, with the modules that it imports, into a file for the coordinator."""
-    from physassay.formats import packs
-
     files = gold_files(name, None)
     output = output or files.family.workspace.scratch / f"{name}.zip"  # git ignores that folder
     count = packs.pack(files, output)

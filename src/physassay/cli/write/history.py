@@ -1,18 +1,17 @@
 """The history command."""
 
+import difflib
+
 from physassay.cli import options
+from physassay.corpus.family import Corpus
+from physassay.history.revisions import revisions_of
+from physassay.records import FULL
 from physassay.terminal import plain, print_json, print_table
 from physassay.workspace import Workspace
 
 
 def history(name: options.FamilyName, as_json: options.Json = False) -> None:
     """Show each wording that a family has had, with every entry's score on it."""
-    import difflib
-
-    from physassay.corpus.family import Corpus
-    from physassay.history.revisions import revisions_of
-    from physassay.records import FULL
-
     found = revisions_of(Corpus(Workspace.require()), name)
     if as_json:
         print_json(found)

@@ -1,67 +1,20 @@
-"""Commands around a run: init, estimate and status."""
+"""The commands that count a run's calls and their cost: estimate and status."""
 
 import json
-import shutil
 from collections import Counter
-from pathlib import Path
-from typing import Annotated
 
-import typer
+import msgspec
 
 from physassay.cli import options
-from physassay.errors import AssayError, shown, warn
-from physassay.storage.files import require_lines, write_text
+from physassay.errors import warn
+from physassay.models.accounting import total
+from physassay.models.spending import Spending
 from physassay.terminal import print_json, print_table
-from physassay.workspace import BUNDLED, IGNORED, MERGED
-
-_SNAKEFILE = """\
-# The rules come from the installed physassay, so an upgrade reaches this workspace.
-from physassay.workspace import BUNDLED
-
-
-include: BUNDLED / "Snakefile"
-
-
-rule everything:
-    input:
-        rules.all.input,
-
-
-rule leaderboard:
-    input:
-        "results/leaderboard.csv",
-"""
-
-
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a workspace, with the bundled families as examples."""
-    made = ("Snakefile", "config.yaml", "dvc.yaml", "problems", "profiles")
-    if taken := [folder / name for name in made if (folder / name).exists()]:
-        raise AssayError(f"{shown(taken[0])}: exists already. Choose a new or empty folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for source in (
-            BUNDLED / "config.yaml",
-            BUNDLED / "dvc.yaml",
-            *BUNDLED.glob("problems/**/*"),
-            *BUNDLED.glob("profiles/*/*"),
-        ):
-            if source.is_file() and "__pycache__" not in source.parts:
-                target = folder / source.relative_to(BUNDLED)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
-        require_lines(folder / ".gitignore", [".venv/", *IGNORED])
-        require_lines(folder / ".gitattributes", MERGED)
-    except OSError as error:
-        raise AssayError(f"{shown(folder)}: cannot be written ({error.strerror}).") from None
-    write_text(folder / "Snakefile", _SNAKEFILE)
-    print(f"Made a workspace in {folder}. Run there: snakemake --cores 16 results/leaderboard.csv")
+from physassay.workflow.status import Status
 
 
 def estimate(overrides: options.Overrides = None, as_json: options.Json = False) -> None:
     """Show the calls that a run would make, and their likely cost. It makes none."""
-    from physassay.models.accounting import total
-    from physassay.models.spending import Spending
     from physassay.workflow.forecasts import Forecasts
 
     plan = options.plan(overrides)
@@ -109,10 +62,6 @@ def estimate(overrides: options.Overrides = None, as_json: options.Json = False)
 
 def status(overrides: options.Overrides = None, as_json: options.Json = False) -> None:
     """Show what is solved, asked and spent, also during a run. It uses the last run's --config."""
-    import msgspec
-
-    from physassay.workflow.status import Status
-
     plan = options.plan_or_last(overrides)
     found, budget = Status(plan), plan.config.budget_usd
     families, left, spent = list(found.solving()), list(found.asking()), found.spent()
