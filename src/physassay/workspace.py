@@ -29,10 +29,34 @@ COPIED = ("metrics.json", "scores.csv", "versions.json")
 MERGED = ["errata.jsonl merge=union", "signoffs.jsonl merge=union"]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Workspace:
     root: Path
     output: Path | None = None  # the folder that holds results/, if that is not the root
+
+    def __post_init__(self) -> None:
+        self.config = self.root / "config.yaml"
+        self.prompts = self.root / "prompts"
+        self.releases = self.root / "releases"
+
+        self.private = self.root / "private"
+        # A folder for each benchmark. They are another's work, so they stay out of git.
+        self.imported_prompts = self.private / "problems" / "_prompts"
+        self.gold = self.private / "gold"
+        self.reviews = self.private / "reviews"
+        self.responses = self.private / "responses"
+        self.spending = self.responses / "spending"
+        self.submissions = self.responses / "submissions"
+        # The files that agents have left in the containers of imported tasks.
+        self.left = self.responses / "left"
+        # Locks, and reports that show private values. Neither git nor DVC keeps it.
+        self.scratch = self.private / "scratch"
+
+        self.results = (self.output or self.root) / "results"
+        self.work = self.results / "work"
+        self.answer_key_file = self.work / "answer_key.jsonl"
+        self.statements_file = self.work / "statements.jsonl"
+        self.graded_file = self.work / "graded.jsonl"
 
     @classmethod
     def find(cls) -> "Workspace":
@@ -49,68 +73,9 @@ class Workspace:
         return found
 
     @property
-    def config(self) -> Path:
-        return self.root / "config.yaml"
-
-    @property
     def problems(self) -> Path:
         own = self.root / "problems"
         return own if own.is_dir() else BUNDLED / "problems"
-
-    @property
-    def prompts(self) -> Path:
-        return self.root / "prompts"
-
-    @property
-    def imported_prompts(self) -> Path:
-        """A folder for each benchmark. They are another's work, so they stay out of git."""
-        return self.private / "problems" / "_prompts"
-
-    @property
-    def releases(self) -> Path:
-        return self.root / "releases"
-
-    @functools.cached_property
-    def private(self) -> Path:
-        return self.root / "private"
-
-    @functools.cached_property
-    def gold(self) -> Path:
-        return self.private / "gold"
-
-    @property
-    def responses(self) -> Path:
-        return self.private / "responses"
-
-    @property
-    def spending(self) -> Path:
-        return self.responses / "spending"
-
-    @property
-    def left(self) -> Path:
-        """The files that agents have left in the containers of imported tasks."""
-        return self.responses / "left"
-
-    @property
-    def submissions(self) -> Path:
-        return self.responses / "submissions"
-
-    @property
-    def reviews(self) -> Path:
-        return self.private / "reviews"
-
-    @property
-    def scratch(self) -> Path:
-        """Locks, and reports that show private values. Neither git nor DVC keeps it."""
-        return self.private / "scratch"
-
-    @functools.cached_property
-    def results(self) -> Path:
-        return (self.output or self.root) / "results"
-
-    @functools.cached_property
-    def work(self) -> Path:
-        return self.results / "work"
 
     @functools.cached_property
     def certificates(self) -> Path:

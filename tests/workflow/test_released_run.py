@@ -105,6 +105,19 @@ def test_a_run_brings_an_old_dvc_yaml_up_to_date_and_says_so(upgraded):
     assert said == (1 if upgraded.name == "format-1-run" else 0)
 
 
+def test_the_results_of_an_earlier_release_are_out_of_date_and_not_damaged(tmp_path):
+    project, work = unpacked("format-1-audit", tmp_path), tmp_path / "results/work"
+    work.mkdir(parents=True)
+    shutil.copy(project / "expected/disputes.csv", work.parent)
+    names = ["answer_key", "statements", "graded"]
+    for name in names:
+        header = {"key": name, "selection": "", "overrides": {}, "inputs": names[:2]}
+        lines = map(json.dumps, [header, {"family": "pendulum"}])  # with no index between them
+        (work / f"{name}.jsonl").write_text("\n".join(lines) + "\n")
+    for words in (["pendulum", "public-0"], ["pendulum"], []):
+        assert "results/: missing or out of date" in project.assay("review", *words, ok=False).error
+
+
 def test_an_earlier_release_verifies(tmp_path):
     said = unpacked("format-1-audit", tmp_path).assay("release", "verify", "v1", "--cores=2").out
     assert "Verified v1: 5 families, 113 attempts and 41 rows" in said

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 import yaml
 
-from physassay.config import overlaid, warn_of_foreign
-from physassay.corpus.wording import chosen_wording
+from physassay import config
+from physassay.corpus.family import Corpus
 from physassay.errors import AssayError
+from physassay.gold.keys import GoldFiles
 from physassay.workflow.keys import last_overrides
 from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
@@ -24,10 +25,6 @@ WordingName = Annotated[
     typer.Option("--wording", metavar="NAME", help="Use wordings/NAME.md, and not the statement."),
 ]
 Terse = Annotated[bool, typer.Option("--terse", help="The same as --wording terse.")]
-
-
-def wording(name: str | None, terse: bool) -> str:
-    return chosen_wording(name, terse)
 
 
 def pairs(items: list[str] | None, option: str) -> dict[str, str]:
@@ -57,13 +54,13 @@ def overrides(items: list[str] | None) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for item in items or []:
         ((key, text),) = pairs([item], "--config").items()
-        found = overlaid(found, {key: _value(text.strip("'\""))})
+        found = config.overlaid(found, {key: _value(text.strip("'\""))})
     return found
 
 
 def plan(items: list[str] | None, workspace: Workspace | None = None) -> Plan:
     made = Plan(workspace or Workspace.find(), given := overrides(items))
-    warn_of_foreign(given)
+    config.warn_of_foreign(given)
     return made
 
 
@@ -71,3 +68,10 @@ def plan_or_last(items: list[str] | None) -> Plan:
     """With no --config, it takes that of the last run."""
     workspace = Workspace.require()
     return plan(items) if items else Plan(workspace, last_overrides(workspace))
+
+
+def gold_files(name: str, items: list[str] | None) -> GoldFiles:
+    """One family's. Unlike a plan, it needs no secret seed for a private family."""
+    workspace = Workspace.find()
+    settings = config.load(workspace.config, overrides(items))
+    return GoldFiles(Corpus(workspace)[name], settings)

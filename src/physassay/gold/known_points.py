@@ -115,6 +115,6 @@ def discard_consequences(files: GoldFiles, role: str) -> None:
     for stage in later:
         outdated += [*_loose_files(files, stage), *_same_code(files, stage)]
     if "figures" in (role, *later):
-        outdated.append(files.family.workspace.work / "statements.jsonl")
+        outdated.append(files.family.workspace.statements_file)
     for path in outdated:
         path.unlink(missing_ok=True)

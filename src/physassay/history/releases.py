@@ -5,7 +5,7 @@ from pathlib import Path
 
 from physassay.errors import AssayError, shown, suggest
 from physassay.records import Record
-from physassay.scoring.versions import Boards, Versions
+from physassay.scoring.versions import Boards
 from physassay.storage.sealed import read_sealed, write_sealed
 from physassay.workspace import Workspace
 
@@ -29,9 +29,6 @@ class Release(Record, frozen=True, omit_defaults=False):
     @property
     def date(self) -> str:
         return self.time[:10]
-
-    def has(self, benchmark: str, split: str, versions: Versions) -> bool:
-        return self.versions.get(benchmark, {}).get(split) == versions
 
 
 class Drift(Record, frozen=True, omit_defaults=False):
@@ -80,7 +77,7 @@ def names_by_board(releases: list[Release], boards: Boards) -> dict[tuple[str, s
         for release in releases
         for benchmark, splits in boards.items()
         for split, versions in splits.items()
-        if release.has(benchmark, split, versions)
+        if release.versions.get(benchmark, {}).get(split) == versions
     }
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
 from decimal import Context, Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -74,7 +73,7 @@ def page_data(folder: Path, known: Known, key: AnswerKey, reviews: Reviews) -> d
         "verified": family.verified,
         "basis": family.basis,
         "solutions": [_solution(path, known) for path in layout.solutions(family.folder)],
-        "facts": [pair for pair in _facts(known) if pair[1]],
+        "facts": [pair for pair in _facts(known).items() if pair[1]],
         "anchors": [
             [
                 parameters.describe(a.parameters),
@@ -103,37 +102,30 @@ def _digits(digits: dict[str, Any]) -> str:
     return ", ".join(f"{role} {count}" for role, count in digits.items())
 
 
-def _facts(known: Known) -> Iterator[tuple[str, object]]:
+def _facts(known: Known) -> dict[str, object]:
     problem, evidence = known.family.problem, known.evidence
-    yield "basis", evidence.basis
-    if problem.methods:
-        yield "reference solver", problem.methods.reference
-        yield "check solver", problem.methods.check
-    yield "referees", evidence.referees
-    yield "what no check covers", evidence.uncovered or (evidence.verified and "Nothing is listed.")
-    yield "sources", " ".join(problem.sources)
-    yield "signed off", evidence.signoffs or "by nobody"
-    yield (
-        "blind solution",
-        evidence.attested_by and f"by {evidence.attested_by} ({evidence.attestation})",
-    )
-    yield "solved in this run by", evidence.solved_by
-    yield (
-        "needs its own image for",
-        "; ".join(problem.imported.unmet) if problem.tasks and problem.imported else "",
-    )
-    yield (
-        "left out",
-        "; ".join(problem.imported.unmet) if not problem.tasks and problem.imported else "",
-    )
-    yield "certificate", known.file
+    unmet = "; ".join(problem.imported.unmet) if problem.imported else ""
+    attested = evidence.attested_by and f"by {evidence.attested_by} ({evidence.attestation})"
+    return {
+        "basis": evidence.basis,
+        "reference solver": problem.methods and problem.methods.reference,
+        "check solver": problem.methods and problem.methods.check,
+        "referees": evidence.referees,
+        "what no check covers": evidence.uncovered or (evidence.verified and "Nothing is listed."),
+        "sources": " ".join(problem.sources),
+        "signed off": evidence.signoffs or "by nobody",
+        "blind solution": attested,
+        "solved in this run by": evidence.solved_by,
+        "needs its own image for" if problem.tasks else "left out": unmet,
+        "certificate": known.file,
+    }
 
 
 def _solution(path: Path, known: Known) -> str:
     macros = macros_of(known.statements[0]) if known.statements else ""
-    if path.suffix == ".md":
-        return typeset(read_text(path), macros)
     text = read_text(path)
+    if path.suffix == ".md":
+        return typeset(text, macros)
     with contextlib.suppress(source.TexError):  # its own \\input is then shown as written
         text = source.read(path, known.family.folder, {})
     return typeset_document(text, macros)
@@ -155,9 +147,8 @@ def _shown(part: Part, tree: Tree, digits: int = 12, width: int = 4000) -> str:
         value = ["Float", str(Context(prec=digits).divide(*map(Decimal, value[1].split("/"))))]
     if part.tests and value[0] == "List" and len(value) == len(part.tests) + 1:
         pairs = zip(part.tests, value[1:], strict=True)
-        return "\n".join(f"answer({str(test)[1:-1]}) = {render.text(v)}" for test, v in pairs)[
-            :width
-        ]
+        lines = (f"answer({str(test)[1:-1]}) = {render.text(v)}" for test, v in pairs)
+        return "\n".join(lines)[:width]
     return f"{render.brief(value, width)} {part.unit}".strip()
 
 

@@ -73,9 +73,8 @@ def write(
     tables = [t for t in frames.load(inputs.tables, list[Table]) if t.public or not public]
     figures = [f for f in frames.load(inputs.figures, list[str]) if f != "grid" or not public]
     copies = [f"tables/{t.name}.{suffix}" for t in tables for suffix in ("csv", "md", "tex")]
-    for name in copies + [
-        f"figures/{name}.{suffix}" for name in figures for suffix in ("svg", "pdf")
-    ]:
+    copies += [f"figures/{name}.{suffix}" for name in figures for suffix in ("svg", "pdf")]
+    for name in copies:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(results / name, folder / name)
     for name in ("style.css",) if public else ("style.css", *_SCRIPTS):
@@ -83,11 +82,10 @@ def write(
     if not public:
         _write_renderer(folder)
     provenance = frames.load(inputs.provenance, dict[str, Any])
-    cited = (
-        provenance["release"] and workspace.releases / provenance["release"]["name"] / citation.FILE
-    )
-    if has_citation := bool(cited and cited.exists()):
-        shutil.copyfile(cited, folder / citation.FILE)
+    release, cited = provenance["release"], ""
+    if release and (path := workspace.releases / release["name"] / citation.FILE).exists():
+        shutil.copyfile(path, folder / citation.FILE)
+        cited = citation.sentence(path)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_WEB), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
@@ -105,8 +103,7 @@ def write(
         "tables": tables,
         "figures": {name: FIGURES[name] for name in figures},
         "provenance": provenance,
-        "citation": citation.sentence(cited) if has_citation else "",
-        "has_citation": has_citation,
+        "citation": cited,
         "titles": _TITLES,
     } | (private or {})
     pages = _PUBLIC if public else _PRIVATE

@@ -12,7 +12,6 @@ import msgspec
 from pandas import DataFrame
 
 from physassay.storage.files import read_bytes, write_text
-from physassay.storage.spreadsheet import write_csv
 from physassay.tables.columns import rounded_cell
 
 Content = TypeVar("Content")
@@ -42,11 +41,6 @@ def rows(table: DataFrame) -> Iterator[Any]:
 def rounded(table: DataFrame) -> DataFrame:
     names = list(table.columns)
     return frame((map(rounded_cell, names, row) for row in rows(plain(table))), names)
-
-
-def write(path: Path, table: DataFrame, columns: Sequence[str] = ()) -> None:
-    chosen = plain(table[list(columns)] if columns else table)
-    write_csv(path, chosen.columns, rows(chosen))
 
 
 def save(path: Path, record: object) -> None:

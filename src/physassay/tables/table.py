@@ -9,6 +9,7 @@ from pandas import DataFrame
 
 from physassay.records import Amount, Record
 from physassay.storage.files import write_text
+from physassay.storage.spreadsheet import write_csv
 from physassay.tables import frames
 from physassay.tables.standing import BOARD, title
 
@@ -38,7 +39,8 @@ class Table(Record, frozen=True):
     public: bool = True  # it holds scores only, and names no family or trap
 
     def write(self, folder: Path) -> None:
-        frames.write(folder / f"{self.name}.csv", self.rows, self.columns)
+        cells = frames.rows(frames.plain(self.rows[list(self.columns)]))
+        write_csv(folder / f"{self.name}.csv", self.columns, cells)
         write_text(folder / f"{self.name}.md", self.markdown())
         write_text(folder / f"{self.name}.tex", self.latex())
 

@@ -69,7 +69,7 @@ def run(step: Callable[..., None]) -> None:
     overrides, log = arguments.pop("config"), arguments.pop("log")
     root, output = arguments.pop("root"), arguments.pop("results_in")
     workspace = Workspace(root.absolute(), output and output.absolute())
-    stamp, graded = arguments.pop("stamp"), header_of(workspace.work / "graded.jsonl")
+    stamp, graded = arguments.pop("stamp"), header_of(workspace.graded_file)
     if log:
         _log_to(log)
     try:

@@ -20,24 +20,18 @@ from physassay.workflow import inputs, keys
 from physassay.workflow.plan import Plan
 from physassay.workspace import Workspace
 
-_ANSWER_KEY, _STATEMENTS = "answer_key.jsonl", "statements.jsonl"
-
-
-def _graded(workspace: Workspace) -> Path:
-    return workspace.work / "graded.jsonl"
-
 
 def plan_of(workspace: Workspace, families: Sequence[str] = ()) -> Plan:
     """The plan that made the tables, with the `--config` that it had.
 
     Given `families`, it is narrowed to those, and it does not matter if others have changed.
     """
-    header = header_of(_graded(workspace))
+    header = header_of(workspace.graded_file)
     if not header or not (workspace.results / "disputes.csv").exists():
         raise _outdated(workspace)
     plan, sources = Plan(workspace, header.overrides), header.inputs[:2]
-    kept = [header_of(workspace.work / name) for name in (_ANSWER_KEY, _STATEMENTS)]
-    if families and sources == [own and own.key for own in kept]:
+    kept = map(header_of, (workspace.answer_key_file, workspace.statements_file))
+    if families and sources == [own and own.key for own in kept] and _has_index(workspace):
         _require_run(workspace, families)
         current = all(_is_unchanged(plan, name) for name in families)
     else:  # also if a later run has replaced those files, and has not graded
@@ -51,8 +45,17 @@ def plan_of(workspace: Workspace, families: Sequence[str] = ()) -> Plan:
     return plan
 
 
+def _has_index(workspace: Workspace) -> bool:
+    """Without one, only the keys can tell a file that is out of date from a damaged one."""
+    try:
+        Derived(workspace.graded_file).close()
+    except AssayError:
+        return False
+    return True
+
+
 def _require_run(workspace: Workspace, families: Sequence[str]) -> None:
-    with contextlib.closing(Derived(_graded(workspace))) as graded:
+    with contextlib.closing(Derived(workspace.graded_file)) as graded:
         for name in families:
             if name not in graded.keys:
                 raise AssayError(
@@ -62,19 +65,19 @@ def _require_run(workspace: Workspace, families: Sequence[str]) -> None:
 
 def _is_unchanged(plan: Plan, family: str) -> bool:
     """Whether its gold and its statements are those that the last run had."""
-    work, certificate = plan.workspace.work, plan.gold(family).path("certificate")
-    certified = read_derived(work / _ANSWER_KEY, inputs.Certified, family)
+    workspace, certificate = plan.workspace, plan.gold(family).path("certificate")
+    certified = read_derived(workspace.answer_key_file, inputs.Certified, family)
     if [line.file for line in certified] != [certificate.name]:
         return False
     now = [s for s in inputs.render(plan, family, solving=False) if s.split in plan.splits]
-    return now == list(read_derived(work / _STATEMENTS, Statement, family))
+    return now == list(read_derived(workspace.statements_file, Statement, family))
 
 
 def load(workspace: Workspace, families: Sequence[str] = ()) -> tuple[Plan, list[Graded]]:
     """The plan and its attempts: those of some families, or else all."""
     plan = plan_of(workspace, families)
     chosen: Sequence[str | None] = plan.families if families else [None]
-    return plan, read_graded(_graded(workspace), chosen)
+    return plan, read_graded(workspace.graded_file, chosen)
 
 
 def require_current(plan: Plan, lasting: bool = True) -> None:
@@ -83,7 +86,7 @@ def require_current(plan: Plan, lasting: bool = True) -> None:
     Of a run with unfinished attempts that cannot be known. With `lasting`, it is refused.
     """
     workspace = plan.workspace
-    header, stamp = header_of(_graded(workspace)), header_of(workspace.work / "stamps/tabulate")
+    header, stamp = header_of(workspace.graded_file), header_of(workspace.work / "stamps/tabulate")
     if not stamp or not header or stamp.key != header.key:
         raise _outdated(workspace)
     if header.key and all(header.inputs):
@@ -163,7 +166,7 @@ def warn_of_left_out(plan: Plan) -> None:
         return
     models = shlex.quote("models=" + ",".join([*plan.config.selected(), *names]))
     remedy = f"To keep them, list them under `models` in config.yaml, or add: --config {models}"
-    header = header_of(_graded(plan.workspace))
+    header = header_of(plan.workspace.graded_file)
     if header and header.overrides.keys() - NO_EFFECT and header.overrides != plan.overrides:
         given = (
             f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in header.overrides.items()

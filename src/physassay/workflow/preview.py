@@ -32,11 +32,11 @@ from physassay.workflow.plan import Plan
 from physassay.workflow.questions import Questions
 from physassay.workspace import Workspace
 
-_FURTHER_RUNS = 100  # that a look may pass over, while a run is busy with them
+_FURTHER_RUNS = 100  # that a preview may pass over, while a run is busy with them
 
 
 @dataclass(frozen=True)
-class Look:
+class Preview:
     entry: str
     id: str  # FAMILY/VARIANT/PART
     track: str
@@ -58,48 +58,34 @@ def _certified(plan: Plan, family: str) -> tuple[Certificate, list[Statement]]:
     return certificate, [s for s in inputs.render(plan, family) if s.split in plan.splits]
 
 
-def _graded(
-    plan: Plan, made: list[Attempt], certificates: list[Certificate], statements: list[Statement]
-) -> list[Graded]:
-    key = answer_key.build(plan.corpus, certificates, ["public", "private"])
-    labels = Labels(plan.workspace, plan.config, key, statements)
-    with tempfile.TemporaryDirectory() as folder:  # for the overlays
-        verdicts = Verdicts(Workspace(plan.workspace.root, Path(folder)), plan.config)
-        return attempts.grade(
-            made, key, labels, verdicts, Reviews(plan.workspace), os.cpu_count() or 1
-        )
-
-
 def graded(plan: Plan, made: Sequence[Attempt]) -> list[Graded]:
-    families = dict.fromkeys(attempt.family for attempt in made)
+    workspace, families = plan.workspace, dict.fromkeys(attempt.family for attempt in made)
     with Grader() as grader:
         certificates = [certification.obtain(plan.gold(name), grader) for name in families]
     statements = [statement for name in families for statement in inputs.render(plan, name)]
-    return _graded(plan, list(made), certificates, statements)
+    key = answer_key.build(plan.corpus, certificates, ["public", "private"])
+    labels = Labels(workspace, plan.config, key, statements)
+    with tempfile.TemporaryDirectory() as folder:  # for the overlays
+        verdicts = Verdicts(Workspace(workspace.root, Path(folder)), plan.config)
+        return attempts.grade(made, key, labels, verdicts, Reviews(workspace), os.cpu_count() or 1)
 
 
-def _looks(
-    plan: Plan, made: list[Attempt], certificate: Certificate, statements: list[Statement]
-) -> list[Look]:
-    done = _graded(plan, made, [certificate], statements)
-    return [_look(*pair) for pair in last_run.conversations(plan, done, solutions=True)]
-
-
-def _look(attempt: Graded, turns: list[Turn]) -> Look:
-    return Look(
-        entry=attempt.entry,
-        id=f"{attempt.family}/{attempt.variant}/{attempt.part}",
-        track=attempt.track,
-        protocol=attempt.protocol,
-        run=attempt.run,
-        turns=turns,
-        outcome=attempt.outcome,
-        answer=attempt.answer,
-        reason=attempt.reason,
-        served_by=attempt.served_by,
-        date=attempt.date,
-        cost_usd=attempt.usage.cost_usd,
-    )
+def _previews(plan: Plan, made: list[Attempt]) -> Iterator[Preview]:
+    for attempt, turns in last_run.conversations(plan, graded(plan, made), solutions=True):
+        yield Preview(
+            entry=attempt.entry,
+            id=f"{attempt.family}/{attempt.variant}/{attempt.part}",
+            track=attempt.track,
+            protocol=attempt.protocol,
+            run=attempt.run,
+            turns=turns,
+            outcome=attempt.outcome,
+            answer=attempt.answer,
+            reason=attempt.reason,
+            served_by=attempt.served_by,
+            date=attempt.date,
+            cost_usd=attempt.usage.cost_usd,
+        )
 
 
 def _converse(
@@ -129,12 +115,12 @@ def _ask(plan: Plan, name: str, questions: Questions, run: int) -> query.Queried
     return runner.run(questions.media, os.cpu_count() or 1, quick=True)
 
 
-def new_looks(plan: Plan, name: str, count: int) -> Iterator[Look]:
+def new_previews(plan: Plan, name: str, count: int) -> Iterator[Preview]:
     """The first run of a few problems, each of another family as long as there is one."""
     # Those that are certified come first, so that nothing need be solved.
     families = sorted(plan.families, key=lambda f: not plan.gold(f).path("certificate").exists())
     for index, family in itertools.product(range(plan.config.variants * 2), families):
-        certificate, statements = _certified(plan, family)
+        _, statements = _certified(plan, family)
         trials.obtain_all([plan.corpus[family]])
         for run in range(1, _FURTHER_RUNS) if statements[index:] else ():
             try:
@@ -142,14 +128,14 @@ def new_looks(plan: Plan, name: str, count: int) -> Iterator[Look]:
             except Taken:
                 continue
             asked.require_complete(plan.config, statements[index].split == "private")
-            yield from _looks(plan, asked.attempts, certificate, statements)
+            yield from _previews(plan, asked.attempts)
             count -= bool(asked.attempts)
             break
         if not count:
             return
 
 
-def stored_looks(plan: Plan, name: str, family: str, variant: str) -> list[Look]:
+def stored_previews(plan: Plan, name: str, family: str, variant: str) -> list[Preview]:
     """An entry's attempts at today's wording of a variant, graded against today's gold."""
     if family not in plan.corpus:
         return []
@@ -173,12 +159,12 @@ def stored_looks(plan: Plan, name: str, family: str, variant: str) -> list[Look]
         made += _converse(plan, plan.entries[label], questions.conversations, {}).attempts
     for label in plan.agents:
         made += questions.runner(label).run({}, cores=0).attempts
-    return _looks(plan, made, certificate, statements)
+    return list(_previews(plan, made))
 
 
-def earlier_looks(
+def earlier_previews(
     workspace: Workspace, name: str, family: str, variant: str, wording: str | None
-) -> list[Look]:
+) -> list[Preview]:
     """Its attempts at one wording, or else at the last that it tried, as they were graded then."""
     journal = Journal(workspace, family)
     found = [
@@ -193,7 +179,7 @@ def earlier_looks(
     for each in stores.values():
         each.load()
     outside = {attempt.key: attempt for attempt in imported.load(workspace, family)}
-    looks = []
+    previews = []
     for own, attempt in found:
         if own.wording != found[-1][0].wording:
             continue
@@ -204,7 +190,7 @@ def earlier_looks(
         place = f"{family}/{variant}/{attempt.part}", own.track, own.protocol, attempt.run
         note = f"This is the wording {own.wording}, with the verdict that it had then."
         outcome = attempt.outcome or "undecided"
-        looks.append(
-            Look(name, *place, turns, outcome, attempt.answer, date=attempt.date, note=note)
+        previews.append(
+            Preview(name, *place, turns, outcome, attempt.answer, date=attempt.date, note=note)
         )
-    return looks
+    return previews

@@ -1,6 +1,5 @@
 """Freezes the last run as a release, and makes a release again to see that it is the same."""
 
-import csv
 import datetime
 import json
 import secrets
@@ -30,7 +29,7 @@ from physassay.scoring import answer_key
 from physassay.scoring.versions import Boards
 from physassay.storage.files import digest, file_hash, files_in, read_text, write_text
 from physassay.storage.lines import encoded, parsed
-from physassay.storage.spreadsheet import read_csv
+from physassay.storage.spreadsheet import read_csv, write_csv
 from physassay.tables import provenance
 from physassay.workflow import inputs, last_run
 from physassay.workflow.plan import Plan
@@ -44,13 +43,9 @@ _NOT_REBUILT = ("frozen", "note", "release")
 _SHOWN = 10
 
 
-def _statements(plan: Plan) -> list[Statement]:
-    return inputs.statements(plan, plan.workspace.work / "statements.jsonl")
-
-
 def state_of(plan: Plan, attempts: list[Graded]) -> Snapshot:
     workspace, config = plan.workspace, plan.config
-    certificates = inputs.certificates(plan, workspace.work / "answer_key.jsonl")
+    certificates = inputs.certificates(plan, workspace.answer_key_file)
     key = answer_key.build(plan.corpus, certificates, plan.splits)
     prompts = {}
     for benchmark in plan.benchmarks:
@@ -65,7 +60,7 @@ def state_of(plan: Plan, attempts: list[Graded]) -> Snapshot:
         for name, entry in config.selected().items()
     }
     return Snapshot(
-        families=snapshot.families(key, _statements(plan)),
+        families=snapshot.families(key, inputs.statements(plan, workspace.statements_file)),
         withdrawals=snapshot.withdrawals(plan.withdrawals),
         prompts=prompts,
         entries=entries,
@@ -131,7 +126,7 @@ def create(workspace: Workspace, name: str, cited: dict[str, Any]) -> Release:
     replies = archive.replies_of(workspace)  # first, so that the next line sees any that follow
     _require_releasable(plan, attempts, folder)
     commit, edited = provenance.commit_of(workspace)
-    statements = _statements(plan)
+    statements = inputs.statements(plan, workspace.statements_file)
     contents = archive.Contents(
         secrets.token_hex(32), plan.overrides, replies, state_of(plan, attempts)
     )
@@ -170,10 +165,7 @@ def _publish(
     rows = [row | {"release": release.name} for row in _published(workspace)]
     with tempfile.TemporaryDirectory(dir=workspace.work) as scratch:
         (folder := Path(scratch, release.name)).mkdir()
-        with (folder / LEADERBOARD).open("w", encoding="utf-8", newline="") as stream:
-            writer = csv.DictWriter(stream, list(rows[0]), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows)
+        write_csv(folder / LEADERBOARD, rows[0], (row.values() for row in rows))
         public = (statement for statement in statements if statement.split == "public")
         lines = (encoded({"canary": CANARY, "statement": statement}) for statement in public)
         (folder / QUESTIONS).write_bytes(b"".join(lines))

@@ -10,13 +10,13 @@ from physassay.models.accounting import total
 from physassay.terminal import plain, print_json
 from physassay.workflow import preview
 from physassay.workflow.plan import Plan
-from physassay.workflow.preview import Look
+from physassay.workflow.preview import Preview
 from physassay.workspace import Workspace
 
 
-def _print(look: Look) -> None:
-    lines = [f"=== {look.entry} at {look.id} ({look.protocol}, {look.track}, run {look.run})"]
-    for turn in look.turns:
+def _print(shown: Preview) -> None:
+    lines = [f"=== {shown.entry} at {shown.id} ({shown.protocol}, {shown.track}, run {shown.run})"]
+    for turn in shown.turns:
         sections = [("reasoning", turn.get("reasoning")), (turn["role"], turn.get("text"))]
         for call in turn.get("calls", ()):
             sections.append((f"call of {call['name']}", call["arguments"]))
@@ -27,12 +27,12 @@ def _print(look: Look) -> None:
                 body = (f"    {line}".rstrip() for line in str(text).splitlines())
                 lines += [f"--- {' '.join(title.split())}", *body]
     facts = {
-        "Verdict": f"{look.outcome} ({look.reason})" if look.reason else look.outcome,
-        "Answer": look.answer,
-        "Served by": look.served_by,
-        "Date": look.date,
-        "Cost": "unknown" if look.cost_usd is None else f"${look.cost_usd:.4f}",
-        "Note": look.note,
+        "Verdict": f"{shown.outcome} ({shown.reason})" if shown.reason else shown.outcome,
+        "Answer": shown.answer,
+        "Served by": shown.served_by,
+        "Date": shown.date,
+        "Cost": "unknown" if shown.cost_usd is None else f"${shown.cost_usd:.4f}",
+        "Note": shown.note,
     }
     lines += [f"{name}: {' '.join(value.split())}" for name, value in facts.items() if value]
     print(plain("\n".join(lines)) + "\n", flush=True)
@@ -53,18 +53,19 @@ def try_model(
     if not plan.families:
         remedy = "Leave --private out." if private else "To print private ones, add --private."
         raise AssayError(f"No {'private' if private else 'public'} problem is selected. {remedy}")
-    looks = []
-    for look in preview.new_looks(plan, model, count):
-        _print(look)
-        looks.append(look)
-    if not looks:
+    found = []
+    for shown in preview.new_previews(plan, model, count):
+        _print(shown)
+        found.append(shown)
+    if not found:
         raise AssayError(
             f"config.yaml: entry {model} is frozen with no answer to these problems, or has no "
             "track that they allow."
         )
-    right, cost = sum(k.outcome == "correct" for k in looks), total(k.cost_usd for k in looks)
+    right = sum(own.outcome == "correct" for own in found)
+    cost = total(own.cost_usd for own in found)
     spent = "an unknown cost" if cost is None else f"${cost:.4f}"
-    print(f"{right} of {len(looks)} correct, for {spent}. The replies are stored, and are reused.")
+    print(f"{right} of {len(found)} correct, for {spent}. The replies are stored, and are reused.")
 
 
 def transcript(
@@ -85,19 +86,23 @@ def transcript(
     if run and run > plan.config.runs:
         plan = Plan(plan.workspace, plan.overrides | {"runs": run})
 
-    def chosen(looks: list[Look]) -> list[Look]:
+    def chosen(found: list[Preview]) -> list[Preview]:
         wanted = {"id": attempt, "run": run, "protocol": protocol, "track": track}
-        return [k for k in looks if all(v in (None, getattr(k, n)) for n, v in wanted.items())]
+        return [
+            own for own in found if all(v in (None, getattr(own, n)) for n, v in wanted.items())
+        ]
 
-    looks = [] if wording else chosen(preview.stored_looks(plan, entry, family, variant))
-    looks = looks or chosen(preview.earlier_looks(plan.workspace, entry, family, variant, wording))
-    if not looks:
+    found = [] if wording else chosen(preview.stored_previews(plan, entry, family, variant))
+    found = found or chosen(
+        preview.earlier_previews(plan.workspace, entry, family, variant, wording)
+    )
+    if not found:
         plan.corpus.require(family)
         raise AssayError(
             f"private/responses/: holds no such attempt of `{entry}` at {attempt}. "
             f"`physassay history {family}` lists the entries that have tried the family."
         )
     if as_json:
-        print_json(looks)
-    for look in () if as_json else looks:
-        _print(look)
+        print_json(found)
+    for shown in () if as_json else found:
+        _print(shown)

@@ -5,24 +5,36 @@ import os
 import shlex
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from physassay.agents.runner import Runner
 from physassay.cli import options
 from physassay.cli.options import FamilyName, Overrides, Terse, WordingName
 from physassay.cli.write import kit
 from physassay.cli.write.kit import VariantName
+from physassay.config import CONTROL_PREFIX
+from physassay.corpus import layout, signoffs
+from physassay.corpus.family import Corpus
+from physassay.corpus.referees import DERIVATION
+from physassay.corpus.statement import Template
+from physassay.corpus.wording import chosen_wording
 from physassay.errors import AssayError, shown
+from physassay.gold import attestation
+from physassay.gold.solvers.referee_runs import limits, require_confinement
+from physassay.gold.trial import Trial
+from physassay.grading import Grader, SandboxUnavailable
+from physassay.models.query import query
+from physassay.records import Variant
+from physassay.sandbox.answers.client import Sandbox
 from physassay.storage.files import read_text
 from physassay.terminal import plain
+from physassay.workflow import referee as referees
+from physassay.workflow.plan import Plan
+from physassay.workflow.questions import Questions
+from physassay.workflow.referee import Hearing
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.gold.trial import Trial
-    from physassay.records import Variant
-    from physassay.workflow.plan import Plan
-    from physassay.workflow.referee import Hearing
 
 Aside = Annotated[
     str | None, typer.Option("--set-aside", metavar="WHY", help="Hold this model's work wrong.")
@@ -36,11 +48,8 @@ class Signed(StrEnum):
     code = "code"
 
 
-def _plan_for(model: str, overrides: list[str] | None) -> "Plan":
+def _plan_for(model: str, overrides: list[str] | None) -> Plan:
     """A run of one entry, once, that ends in an error if a call fails."""
-    from physassay.config import CONTROL_PREFIX
-    from physassay.workflow.plan import Plan
-
     if model.startswith(CONTROL_PREFIX) or not model.strip():
         raise AssayError(f"--model {model}: give an entry of config.yaml, or a LiteLLM model id.")
     once = {"runs": 1, "protocols": ["challenge"], "splits": [], "allow_incomplete": False}
@@ -61,13 +70,8 @@ def referee(
     overrides: Overrides = None,
 ) -> None:
     """Have an agent write a solver from the statement alone, and compare it with the gold."""
-    from physassay.gold.solvers.referee_runs import limits, require_confinement
-    from physassay.grading import Grader
-    from physassay.sandbox.answers.client import Sandbox
-    from physassay.workflow import referee as referees
-
     if set_aside is not None:
-        referees.set_aside(kit.gold_files(name, overrides).family, model, _reason(set_aside))
+        referees.set_aside(options.gold_files(name, overrides).family, model, _reason(set_aside))
         print(f"The referee {model} is set aside. Its files stay, and the certificate says so.")
         return
     plan = _plan_for(model, overrides)
@@ -89,9 +93,7 @@ def referee(
         _report(referees.hear(plan, family, chosen, grader))
 
 
-def _report(hearing: "Hearing") -> None:
-    from physassay.corpus.referees import DERIVATION
-
+def _report(hearing: Hearing) -> None:
     heard, trial, family = hearing.referee, hearing.trial, hearing.trial.family
     if hearing.contradictions:
         if not family.private or os.isatty(1):
@@ -121,14 +123,9 @@ def _report(hearing: "Hearing") -> None:
 
 
 def _asked(
-    model: str, trial: "Trial", variant: "Variant", given: list[str] | None, wording: str
+    model: str, trial: Trial, variant: Variant, given: list[str] | None, wording: str
 ) -> dict[str, str]:
     """An entry's replies to the challenge. They go to its store, so a run pays for none again."""
-    from physassay.agents.runner import Runner
-    from physassay.corpus.statement import Template
-    from physassay.models.query import query
-    from physassay.workflow.questions import Questions
-
     plan = _plan_for(model, given)
     config, entry = plan.config, plan.config.selected()[model]
     statement = Template(trial.family).worded(variant, wording, trial.inputs.figures(variant))
@@ -157,12 +154,7 @@ def attest(
     terse: Terse = False,
 ) -> None:
     """Grade a model's answers to one variant. If all are right, record them as evidence."""
-    from physassay.corpus.statement import Template
-    from physassay.gold import attestation
-    from physassay.gold.trial import Trial
-    from physassay.grading import Grader, SandboxUnavailable
-
-    files = kit.gold_files(name, overrides)
+    files = options.gold_files(name, overrides)
     if set_aside is not None:
         attestation.set_aside(files.family, model, variant, _reason(set_aside))
         print(f"The solution by {model} is set aside. It stays, and the certificate says so.")
@@ -170,7 +162,7 @@ def attest(
     family, chosen = files.family, kit.variant_named(files, variant)
     if chosen.split == "private" and not family.private:
         raise AssayError(f"--variant {variant}: the record is public, so use a public variant.")
-    wording = options.wording(wording, terse)
+    wording = chosen_wording(wording, terse)
     Template(family).worded(chosen, wording)  # a fault in it is reported before anything is solved
     replies, source = {}, shown(reply) if reply else f"The answer of {model}"
     if reply:
@@ -205,9 +197,6 @@ def sign(
     note: Annotated[str, typer.Option(help="A remark to keep with it.")] = "",
 ) -> None:
     """Sign off a family's statement, written solution or code. An edit makes that lapse."""
-    from physassay.corpus import layout, signoffs
-    from physassay.corpus.family import Corpus
-
     family = Corpus(Workspace.require())[name]
     signoffs.sign(family, what.value, by, note)
     print(f"Recorded in {shown(family.folder / layout.SIGNOFFS)}.")

@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from physassay import config
-from physassay.cli.options import FamilyName, Json, pairs
-from physassay.cli.write.kit import gold_files
+from physassay.cli.options import FamilyName, Json, gold_files, pairs
 from physassay.corpus import parameters
 from physassay.corpus.family import Corpus
 from physassay.errors import AssayError, shown

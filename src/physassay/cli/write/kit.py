@@ -2,21 +2,27 @@
 
 import sys
 from base64 import b64decode
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from physassay.cli import options
 from physassay.cli.options import FamilyName, Json, Overrides, Terse, WordingName
+from physassay.corpus import attachments, signoffs, statement
+from physassay.corpus.parameters import describe
+from physassay.corpus.scaffold import scaffold
+from physassay.corpus.variants import draw
+from physassay.corpus.wording import chosen_wording
 from physassay.errors import AssayError, PrivateError, shown, suggest
+from physassay.gold import attestation, stages
+from physassay.gold.checks import blind, cautions
+from physassay.gold.keys import GoldFiles
+from physassay.gold.trial import Trial
+from physassay.grading import Grader
+from physassay.records import Variant
 from physassay.storage.files import write_bytes
 from physassay.terminal import plain, print_json, print_table
 from physassay.workspace import Workspace
-
-if TYPE_CHECKING:
-    from physassay.gold.keys import GoldFiles
-    from physassay.gold.trial import Trial
-    from physassay.records import Variant
 
 VariantName = Annotated[
     str | None, typer.Option("--variant", metavar="NAME", help="Such as public-0, the default.")
@@ -40,25 +46,11 @@ def new(
     ] = False,
 ) -> None:
     """Make a family that certifies at once, for you to change into your own."""
-    from physassay.corpus.scaffold import scaffold
-
     folder = scaffold(Workspace.require(), name, like, private)
     print(f"Made {shown(folder)}/. Edit its files, and run: physassay check {name}")
 
 
-def gold_files(name: str, overrides: list[str] | None) -> "GoldFiles":
-    from physassay import config
-    from physassay.corpus.family import Corpus
-    from physassay.gold.keys import GoldFiles
-
-    workspace = Workspace.find()
-    settings = config.load(workspace.config, options.overrides(overrides))
-    return GoldFiles(Corpus(workspace)[name], settings)
-
-
-def variant_named(files: "GoldFiles", name: str | None) -> "Variant":
-    from physassay.corpus.variants import draw
-
+def variant_named(files: GoldFiles, name: str | None) -> Variant:
     first = next(iter(files.seeds))
     split, _, index = (name or "0").rpartition("-")
     split = split or first
@@ -79,13 +71,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Certify one family without the workflow, and explain each failure. No gold is accepted."""
-    from physassay.corpus.variants import draw
-    from physassay.gold import attestation, stages
-    from physassay.gold.checks import cautions
-    from physassay.gold.trial import Trial
-    from physassay.grading import Grader
-
-    files = gold_files(name, overrides)
+    files = options.gold_files(name, overrides)
     split = next(iter(files.seeds))
     chosen = draw(files.family, split, seed, sweep) if sweep else stages.draw(files)
     blind = [] if sweep else [record.variant for record in attestation.binding(files.family)]
@@ -116,10 +102,7 @@ def exit_if_failed(failures: list[AssayError]) -> None:
         raise SystemExit(1)
 
 
-def _model_solved(trial: "Trial") -> str:
-    from physassay.gold import attestation
-    from physassay.gold.checks import blind
-
+def _model_solved(trial: Trial) -> str:
     records = [record for record in attestation.of_wording(trial.family) if not record.set_aside]
     if any(blind.CONTRADICTS in str(failure) for failure in trial.failures):
         return "contradicted"
@@ -129,9 +112,7 @@ def _model_solved(trial: "Trial") -> str:
     return "confirmed" if blind.CONFIRMED in graded else "recorded"
 
 
-def _summary(trial: "Trial") -> dict[str, Any]:
-    from physassay.corpus import signoffs
-
+def _summary(trial: Trial) -> dict[str, Any]:
     rows = [
         {
             "variant": variant.name,
@@ -164,8 +145,6 @@ def _summary(trial: "Trial") -> dict[str, Any]:
 
 
 def _print_trial(summary: dict[str, Any]) -> None:
-    from physassay.corpus.parameters import describe
-
     rows = summary["variants"]
     print_table(
         summary["family"],
@@ -215,13 +194,9 @@ def show(
     terse: Terse = False,
 ) -> None:
     """Print a variant as a model sees it: the setup, each question and its answer template."""
-    from physassay.corpus import attachments, statement
-    from physassay.gold.checks import cautions
-    from physassay.gold.trial import Trial
-
-    files = gold_files(name, overrides)
+    files = options.gold_files(name, overrides)
     family, chosen = files.family, variant_named(files, variant)
-    rendered = statement.Template(family).worded(chosen, options.wording(wording, terse))
+    rendered = statement.Template(family).worded(chosen, chosen_wording(wording, terse))
     if part and part not in rendered.parts:
         raise AssayError(f"--part {part}: no such part. {suggest(part, rendered.parts)}")
     blocks = [rendered.setup]
