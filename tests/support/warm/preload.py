@@ -65,7 +65,9 @@ def solver():
 
 
 def dvc():
-    _import("dvc.cli dvc.cli.parser dvc.repo dvc.repo.index dvc.scm dvc.stage dvc.data_cloud")
+    _import("dvc.cli.parser dvc.data_cloud dvc.lock dvc.scm dvc.stage dvc.utils.strictyaml")
+    _import("networkx ruamel.yaml pygit2 dulwich.porcelain dvc_render")
+    _import_package("dvc.repo")
 
 
 def snakemake():
