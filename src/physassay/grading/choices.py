@@ -3,7 +3,7 @@
 import re
 
 from physassay.grading.locate import afterwords, cues
-from physassay.grading.verdict import Verdict
+from physassay.grading.verdict import Outcome, Verdict
 from physassay.notation.plain_text import normalise
 from physassay.values.tree import Tree
 
@@ -21,9 +21,8 @@ def letters(text: str) -> Tree | None:
 def _chosen(text: str, position: int) -> tuple[str, int]:
     found = set[str]()
     if run := re.compile(r"[\s$*\x02]*([A-F]{2,5})\b").match(text, position):
-        return (
-            ("".join(sorted(set(run[1]))), run.end()) if list(run[1]) == sorted(run[1]) else ("", 0)
-        )
+        in_order = list(run[1]) == sorted(run[1])
+        return ("".join(sorted(set(run[1]))), run.end()) if in_order else ("", 0)
     while choice := _CHOICE.match(text, position):
         found.add(choice[choice.lastindex or 0].upper())
         position = choice.end()
@@ -50,9 +49,9 @@ def grade(reply: str, gold: Tree) -> Verdict:
     after = afterwords.read(text, end, "", mentioned)
     found = after.last if after.last and after.replaces else found
     offered = [*after.rivals, *after.doubts, after.last or found]
-    outcome = Verdict("correct" if found == gold[1] else "wrong", f"the gold is {gold[1]}", found)
     if re.match(r"[\s,(]*(?:or\b|/)", text[end:]) or (after.withdrawn and not after.replaces):
         return Verdict("wrong", "the choice is hedged or withdrawn")
     if any(other not in found for other in offered) or (after.admitted and not after.replaces):
         return Verdict("undecided", "the reply goes on to name another choice", found)
-    return outcome._replace(value=["Str", found])
+    outcome: Outcome = "correct" if found == gold[1] else "wrong"
+    return Verdict(outcome, f"the gold is {gold[1]}", found, value=["Str", found])

@@ -1,7 +1,6 @@
 """Reads Python answers and templates as syntax. Nothing here runs them."""
 
 import ast
-import contextlib
 import math
 import re
 import textwrap
@@ -68,10 +67,7 @@ def _definitions(text: str) -> list[tuple[int, int]]:
 
 
 def _is_blank(source: str) -> bool:
-    try:
-        function = answer_function(parse(source))
-    except (SyntaxError, ValueError):
-        return False
+    function = answer_function(_parse_or_empty(source))
     last = ast.unparse(function.body[-1]) if function else ""
     idle = re.fullmatch(r"pass|(?:return )?\.\.\.|return(?: None)?|raise NotImplemented.*", last)
     return bool(function and idle and len(function.body) < 3) or has_placeholder(source)
@@ -86,10 +82,10 @@ def qualified(reply: str) -> tuple[bool, str | None]:
     between = text[earlier[0][1] : last[0]] if earlier else ""
     offered = _ALTERNATIVE.search(between) or _CHOOSE.search(after)
     revised = cues.CORRECTION.search(between) or "final" in between.lower()
-    start, end = (
-        earlier[0] if earlier and len(between) < 400 and offered and not revised else (0, 0)
-    )
-    return said.withdrawn, _source(text, start, min(end, start + MAX_CODE)) if end else None
+    if not offered or revised or not earlier or len(between) >= 400:
+        return said.withdrawn, None
+    start, end = earlier[0]
+    return said.withdrawn, _source(text, start, min(end, start + MAX_CODE))
 
 
 def _plain(reply: str) -> str:
@@ -144,13 +140,11 @@ def _with_earlier(before: str, source: str) -> str:
     """The code, after those statements of earlier blocks that make the names which it lacks."""
     statements: list[ast.stmt] = []
     for block in re.findall(r"```(?:python|py)[^\n]*\n(.*?)```", before, re.DOTALL)[-10:]:
-        with contextlib.suppress(SyntaxError, ValueError):
-            statements += parse(textwrap.dedent(block)).body
-    try:
-        module = parse(source) if statements else None
-    except (SyntaxError, ValueError):
-        module = None
-    needed, kept = _used(module) - _bound(module) if module else set[str](), []
+        statements += _parse_or_empty(textwrap.dedent(block)).body
+    if not statements:
+        return source
+    module = _parse_or_empty(source)
+    needed, kept = _used(module) - _bound(module), []
     for node in reversed(statements):
         defined = {node.name} if isinstance(node, ast.FunctionDef | ast.ClassDef) else _bound(node)
         changes = isinstance(node, ast.Expr | ast.Assign | ast.For) and _changed(node)
@@ -183,6 +177,13 @@ def parse(source: str) -> ast.Module:
         raise LimitError("the code is nested too deeply") from None
 
 
+def _parse_or_empty(source: str) -> ast.Module:
+    try:
+        return parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
 def refuse_towers(source: str) -> None:
     """Raise LimitError for a constant such as 9**9**9**9, instead of waiting for it."""
     for match in re.finditer(r"(?<![\w.])\d{1,9}(?: ?\*\* ?\(?\d{1,12}(?![\d.]))+", source):
@@ -199,13 +200,8 @@ def refuse_towers(source: str) -> None:
 
 def has_placeholder(source: str) -> bool:
     """Whether `...` or `[...]` is the last thing that some variable is given."""
-    try:
-        nodes = sorted(
-            (node for node in ast.walk(parse(source)) if isinstance(node, ast.Assign)),
-            key=lambda node: node.lineno,
-        )
-    except (SyntaxError, ValueError):
-        return False
+    nodes = [node for node in ast.walk(_parse_or_empty(source)) if isinstance(node, ast.Assign)]
+    nodes.sort(key=lambda node: node.lineno)
     last = {ast.dump(node.targets[0]): node.value for node in nodes}
     values = (item for value in last.values() for item in getattr(value, "elts", [value]))
     return any(isinstance(value, ast.Constant) and value.value is ... for value in values)
@@ -261,15 +257,10 @@ def _declares(value: ast.expr) -> bool:
 def returned_expression(reply: str) -> str | None:
     """What a straight-line `answer` returns, with its variables written out."""
     source = extract(reply)
-    if (
-        not source
-        or "final answer" in reply[reply.rfind("def answer") :].partition("```")[2].lower()
-    ):
+    after = reply[reply.rfind("def answer") :].partition("```")[2]
+    if not source or "final answer" in after.lower():
         return None
-    try:
-        module = parse(source)
-    except (SyntaxError, ValueError):
-        return None
+    module = _parse_or_empty(source)
     if not (function := answer_function(module)):
         return None
     known: dict[str, str] = {}

@@ -5,7 +5,7 @@ The expressions in them go to the same ball arithmetic as those that code return
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from physassay.grading import equations, quantities
 from physassay.grading.bounded import BoundedWorker
@@ -19,16 +19,6 @@ from physassay.values.tree import MINUS_ONE, ONE, Tree, heads, substituted, symb
 OTHER_NAME = "the names differ in a sign"
 POSITIVE = {"assumptions": ["positive", "real"]}
 _RELATIONS = ("Chain", "Greater", "And", "Relation")
-TYPESET_HEADS = (
-    "Chain",
-    "Greater",
-    "Relation",
-    "Items",
-    "Either",
-    "Qualified",
-    "Quantity",
-    "Tuple",
-)
 _SEQUENCES = ("Items", "Tuple", "List", "Matrix")
 _DIRECTION = re.compile(
     r"(?:directed|pointing|radially|vertically|(?:to|into|outof|towards?|awayfrom)the[a-z]{3,8}"
@@ -54,9 +44,8 @@ def _is_name(tree: Tree) -> bool:
 
 def named(tree: Tree) -> tuple[Tree | None, list[Tree]]:
     """The name that a formula defines, if it does, and the forms of its value."""
-    if tree[0] != "Chain":
-        return None, [tree]
-    if _is_name(tree[1]) and not symbols_of(tree[1]) & symbols_of(["List", *tree[2:]]):
+    defines = tree[0] == "Chain" and _is_name(tree[1])
+    if defines and not symbols_of(tree[1]) & symbols_of(["List", *tree[2:]]):
         return tree[1], tree[2:]
     return None, [tree]
 
@@ -75,7 +64,7 @@ class FormulaMatcher:
         domains = dict.fromkeys(symbols_of(["List", gold, answer]), POSITIVE) | question.domains
         domains |= {f"{name}″": domain for name, domain in domains.items()}
         self._matcher = Matcher(dataclasses.replace(question, domains=domains), self._worker)
-        self._positive = [name for name, domain in domains.items() if _is_positive(domain)]
+        self._positive = [n for n in domains if "positive" in domains[n].get("assumptions", ())]
         self._tolerances = question.tolerances()
         if question.comparison:
             return self._matcher.whole(gold, value_of(answer))
@@ -167,16 +156,16 @@ class FormulaMatcher:
             if verdict and name != called and labels[0] == labels[1]:
                 return _undecided(OTHER_NAME)
             return verdict
-        if gold[0] == answer[0] == "Chain" and len(gold) == len(answer) == 3:
+        if gold[0] != answer[0]:
+            return self._unlike(gold, answer)
+        if gold[0] == "Greater" or (gold[0] == "Chain" and len(gold) == len(answer) == 3):
             return self._relation(gold, answer)
-        if gold[0] == answer[0] == "Chain":
+        if gold[0] == "Chain":
             sides = self._value(gold[1], answer[1]) and self._forms(gold[2:], answer[2:])
             return sides or _undecided("the chains of equations differ")
-        if gold[0] == answer[0] == "Greater":
-            return self._relation(gold, answer)
-        if gold[0] == answer[0] == "And":
+        if gold[0] == "And":
             return self._in_any_order(gold[1:], answer[1:])
-        if gold[0] == answer[0] == "Relation" and gold[1] == answer[1]:
+        if gold[0] == "Relation" and gold[1] == answer[1]:
             sides = self._in_order(gold[2:], answer[2:], self._value)
             return sides or _undecided("the relations differ in form")
         return self._unlike(gold, answer)
@@ -283,11 +272,6 @@ class FormulaMatcher:
         if foreign and verdict.verdict == "wrong":
             return _undecided(f"the answer has {foreign[0][:40]}, which the gold lacks")
         return verdict
-
-
-def _is_positive(domain: Mapping[str, object]) -> bool:
-    assumptions = domain.get("assumptions")
-    return isinstance(assumptions, list) and "positive" in assumptions
 
 
 def _element(tolerance: Tolerance, index: int, deep: bool = False) -> Tolerance:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from physassay.grading.question import Question
 from physassay.grading.verdict import Verdict
 from physassay.storage.files import digest
-from physassay.values.render import text
+from physassay.values.render import TYPESET_HEADS, text
 from physassay.values.tree import Tree, heads
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Helpers(NamedTuple):
 
     def compare(self, value: Tree, question: Question) -> Verdict:
         """The verdict on a value that has been read."""
-        from physassay.grading.formulas import TYPESET_HEADS, FormulaMatcher
+        from physassay.grading.formulas import FormulaMatcher
         from physassay.grading.matching import Matcher
 
         typeset = question.kind.typeset or not heads(value).isdisjoint(TYPESET_HEADS)

@@ -22,7 +22,7 @@ from physassay.notation.number_syntax import without_units
 from physassay.notation.plain_text import normalise
 from physassay.values.exact import NotExact, exact
 from physassay.values.render import brief
-from physassay.values.tree import MINUS_ONE, LimitError, Tree, fraction, heads, walk
+from physassay.values.tree import LimitError, Tree, fraction, heads, minus, walk
 
 HEDGE, DOUBT = "a hedge", "the reply also gives"
 _HUNDRED: Tree = ["Rational", "100"]
@@ -182,7 +182,7 @@ def _judge(reading: Reading, gold: Tree, matcher: Matcher) -> Verdict:
             return _doubted(other)
     if bar := reading.error_bar:
         number, own = split(answer)
-        ends: list[Tree] = [["Add", number, bar], ["Add", number, ["Mul", MINUS_ONE, bar]]]
+        ends: list[Tree] = [["Add", number, bar], minus(number, bar)]
         if not all(passes(["Quantity", end, ["Str", own]] if own else end) for end in ends):
             # A narrow bar states a precision. A wide one offers two answers.
             narrow = matcher.match(number, ends[0], Fraction(1, 100), Fraction(0))
@@ -237,6 +237,5 @@ def _restates(other: Tree, answer: Tree, matcher: Matcher) -> bool:
         return matcher.match(answer, other, Fraction(0), Fraction(0)).correct
     if last := _last_place(other):
         return matcher.match(answer, other, Fraction(0), last).correct
-    return matcher.match(
-        answer, other, min(_coarseness(other), Fraction(1, 10)), Fraction(0)
-    ).correct
+    rtol = min(_coarseness(other), Fraction(1, 10))
+    return matcher.match(answer, other, rtol, Fraction(0)).correct

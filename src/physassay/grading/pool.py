@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
-from physassay.grading.grader import Grader
+from physassay.grading.grader import Grader, own_grader
 from physassay.machine import available_cores
 from physassay.sandbox.answers.protocol import Limits
 
@@ -48,12 +48,7 @@ def spread(
             pool.shutdown(cancel_futures=True)
 
 
-@functools.cache
-def _grader(limits: Limits) -> Grader:
-    return Grader(limits)
-
-
 def _run(
     function: Callable[[Grader, Task], Answer], limits: Limits, tasks: list[Task]
 ) -> list[Answer]:
-    return [function(_grader(limits), task) for task in tasks]
+    return [function(own_grader(limits), task) for task in tasks]

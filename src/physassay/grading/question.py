@@ -127,14 +127,15 @@ def read_symbols(symbols: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """Each symbol's domain, from its `above`, `below` and `assumptions`."""
     domains = {}
     for name, given in symbols.items():
-        if unknown := (given or {}).keys() - {"above", "below", "assumptions"}:
+        given = given or {}
+        if unknown := given.keys() - {"above", "below", "assumptions"}:
             raise ValueError(f"the symbol {name} has the unknown key {min(unknown)}")
-        words = {*(given or {}).get("assumptions", ())}
-        ends = {k: parse_number(str(v)) for k, v in (given or {}).items() if k != "assumptions"}
-        if "above" in ends and ends["above"][0] in ("Rational", "Float"):
-            words |= set() if ends["above"][1].startswith("-") else {"positive"}
-        domains[name] = {
-            "assumptions": sorted(words | {"complex" if "complex" in words else "real"})
-        }
-        domains[name] |= ends
+        words = set(given.get("assumptions", ()))
+        ends = {k: parse_number(str(v)) for k, v in given.items() if k != "assumptions"}
+        above = ends.get("above")
+        if above and above[0] in ("Rational", "Float") and not above[1].startswith("-"):
+            words.add("positive")
+        if "complex" not in words:
+            words.add("real")
+        domains[name] = {"assumptions": sorted(words), **ends}
     return domains

@@ -103,7 +103,10 @@ class ExpressionReader:
     def _signs(self) -> list[Tree]:
         found: list[Tree] = []
         while sign := self._take("+", "-", "±", "∓"):
-            found += [MINUS_ONE] * (sign in "-∓") + [EITHER_SIGN] * (sign in "±∓")
+            if sign in "-∓":
+                found.append(MINUS_ONE)
+            if sign in "±∓":
+                found.append(EITHER_SIGN)
         return found
 
     def _term(self) -> Tree:
@@ -114,7 +117,8 @@ class ExpressionReader:
             elif sign := self._take(r"\cdot", r"\times", "*"):
                 before = _vectors(factors)
                 factors += [*self._signs(), self._power()]
-                between += sign[1:] * bool(before and _vectors(factors[-1:]))
+                if before and _vectors(factors[-1:]):
+                    between += sign[1:]
             elif self._starts_factor():
                 if self._peek().text[0].isdigit() and factors[-1][0] in ("Rational", "Float"):
                     raise Unreadable("two numbers stand side by side")
@@ -179,8 +183,6 @@ class ExpressionReader:
 
     def _exponent(self) -> Tree:
         signs = self._signs()
-        if self._peek().text in ("{", "("):
-            return product([*signs, self._nested(self._atom)])
         return product([*signs, self._nested(lambda: self._atom(scripts=False))])
 
     def _argument(self) -> Tree:
@@ -208,9 +210,8 @@ class ExpressionReader:
             raise Unreadable(f"it has words in it ({text[:30]})")
         if text in ("or", "is", "if", "in", "of", "to", "at", "No", "no", "as") and token.words:
             raise Unreadable(f"it has words in it ({text})")
-        if command in LETTERS or command in _ACCENTS or text[:1].isalpha() or text[-1:] == "⟩":
-            return self._symbol(scripts)
-        if command in self.declared:
+        symbolic = command in LETTERS or command in _ACCENTS or command in self.declared
+        if symbolic or text[:1].isalpha() or text[-1:] == "⟩":
             return self._symbol(scripts)
         self.at += 1
         if re.match(r"\.?[0-9]", text):
@@ -289,24 +290,19 @@ class ExpressionReader:
                 braced = group[0].text != "("
                 exponential = self.tokens[start - 1].text == "e"
                 mark = braced and not signed and not exponential and _MARKS.fullmatch(spelt(group))
-                if not (named or mark):
-                    self.at = start
-                    return self._after_power(below, marks)
-                marks += f"^{spelt(group)}"
+                if named or mark:
+                    marks += f"^{spelt(group)}"
+                    continue
+                # It is a power, which a subscript may follow, as in v^2_0.
+                end = self.at
+                if self._take("_"):
+                    below += spelt(self._group())
+                    del self.tokens[end : self.at]
+                break
             else:
-                self.at = start
-                return f"_{below}" * bool(below) + marks
-
-    def _after_power(self, below: str, marks: str) -> str:
-        """A subscript may follow the power, as in v^2_0."""
-        start = self.at
-        self.at += 1
-        self._group()
-        if (end := self.at) and self._take("_"):
-            below += spelt(self._group())
-            del self.tokens[end : self.at]
+                break
         self.at = start
-        return f"_{below}" * bool(below) + marks
+        return f"_{below}{marks}" if below else marks
 
     def _bracketed(self, opener: str) -> Tree:
         bars, integrals = self._bars, self._integrals
@@ -405,11 +401,8 @@ class ExpressionReader:
             variable = self._read(low[:1]) if counted else self._symbol(scripts=True)
             if variable[0] != "Symbol":
                 raise Unreadable("the variable is a constant's letter")
-            return [
-                head,
-                body,
-                ["List", variable, self._read(low[2 * counted :]), self._read(high)],
-            ]
+            first = self._read(low[2:] if counted else low)
+            return [head, body, ["List", variable, first, self._read(high)]]
         except Unreadable:
             self.at, self._integrals = after, 0
             return self._acting(start)

@@ -1,5 +1,6 @@
 """Reads a number, a closed form or a nested list from normalised text. Nothing is executed."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from fractions import Fraction
@@ -156,27 +157,24 @@ class Parser:
     def value(self) -> Tree:
         first = self._element()
         items = [first]
-        while self.listed and (item := self._attempt(self._further_element)):
+        while self.listed and (item := self.attempt(self._further_element)):
             items.append(item)
         return first if len(items) == 1 else ["List", *items]
 
     def _further_element(self) -> Tree:
         if self._take(_COMMA):
-            self._skip(_SPACE_OR_LINE)
+            self._advance(_SPACE_OR_LINE)
             return self._element()
         own_line = self._take(re.compile(r"[\x04\n]\s*(?:[-*] )?"))
         item = self._element()
-        if own_line and not re.compile(r"[ $\x03*.,]*(?:[\n\x04]|\Z)").match(
-            self.text, self.position
-        ):
+        if own_line and not self._ahead(re.compile(r"[ $\x03*.,]*(?:[\n\x04]|\Z)")):
             raise Unreadable("a remark")
         return item
 
     def _element(self) -> Tree:
         if not self._brackets:
             self._pass_label()
-        if name := NAME.match(self.text, self.position):
-            self.position = name.end()
+        name = self._advance(NAME)
         self._take(re.compile(r"\*\*"))
         value = self._sum()
         if name and is_equation(name[0], value):
@@ -184,14 +182,13 @@ class Parser:
         return self.with_unit(value)
 
     def _pass_label(self) -> None:
-        label = _PART_LABEL.match(self.text, self.position)
-        if label and self.listed:
-            self.position = label.end()
-        elif label or _NUMBERED_LINE.match(self.text, self.position):
+        if self.listed and self._advance(_PART_LABEL):
+            return
+        if self._ahead(_PART_LABEL) or self._ahead(_NUMBERED_LINE):
             raise Unreadable("the label of a part")
 
     def with_unit(self, value: Tree) -> Tree:
-        gap = _BEFORE_UNIT.match(self.text, self.position)
+        gap = self._ahead(_BEFORE_UNIT)
         end = unit_syntax.longest(self.text, gap.end()) if gap else 0
         if not gap or end == gap.end():
             return value
@@ -203,13 +200,17 @@ class Parser:
         self.position = end
         return ["Quantity", value, ["Str", unit]]
 
-    def _skip(self, space: re.Pattern[str] | None = None) -> str:
-        match = (space or (_SPACE_OR_LINE if self._brackets else _SPACE)).match(
-            self.text, self.position
-        )
-        assert match
-        self.position = match.end()
-        return match[0]
+    def _ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.position)
+
+    def _advance(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := self._ahead(pattern):
+            self.position = match.end()
+        return match
+
+    def _skip(self) -> str:
+        space = self._advance(_SPACE_OR_LINE if self._brackets else _SPACE)
+        return space[0] if space else ""
 
     def _take(self, token: re.Pattern[str] | str) -> str:
         start = self.position
@@ -221,7 +222,8 @@ class Parser:
         self.position = self.position + len(found) if found else start
         return found
 
-    def _attempt(self, read: Callable[[], Tree]) -> Tree | None:
+    def attempt(self, read: Callable[[], Tree]) -> Tree | None:
+        """What `read` returns, or None with the position as it was."""
         state = self.position, self._depth, self._brackets, self._lists
         try:
             return read()
@@ -231,14 +233,12 @@ class Parser:
 
     def _sum(self) -> Tree:
         terms = [self._product()]
-        while term := self._attempt(self._further_term):
+        while term := self.attempt(self._further_term):
             terms.append(term)
         return terms[0] if len(terms) == 1 else ["Add", *terms]
 
     def _further_term(self) -> Tree:
-        spaced = self.listed and re.compile(r" +-[0-9.]+(?![0-9.ij])").match(
-            self.text, self.position
-        )
+        spaced = self.listed and self._ahead(re.compile(r" +-[0-9.]+(?![0-9.ij])"))
         sign = self._take(_SIGN)
         if not sign or (spaced and self._brackets == self._lists):
             raise Unreadable("no further term")
@@ -246,7 +246,7 @@ class Parser:
 
     def _product(self) -> Tree:
         factors = [self._signed()]
-        while factor := self._attempt(lambda: self._further_factor(factors[-1])):
+        while factor := self.attempt(lambda: self._further_factor(factors[-1])):
             factors.append(factor)
         if len(factors) > 1 and factors[0][0] == "List":  # [1, 2] × 10⁻³
             return _scaled(factors[0], factors[1:])
@@ -258,7 +258,7 @@ class Parser:
         if self._take(_OVER):
             # Physicists write 1/2π for 1/(2π), but 3/2i for (3/2)i.
             divisor = [self._signed()]
-            while re.compile(r"\\?(?:pi|sqrt)").match(self.text, self.position):
+            while self._ahead(re.compile(r"\\?(?:pi|sqrt)")):
                 divisor.append(self._power())
             return inverse(divisor[0] if len(divisor) == 1 else ["Mul", *divisor])
         if self._take(_PER_CENT):
@@ -288,27 +288,21 @@ class Parser:
 
     def _power(self) -> Tree:
         base = self._atom()
-        if mark := re.compile(r"!!?(?=[^\s\w]|\Z| *[-+*/\\])").match(self.text, self.position):
-            self.position = mark.end()
+        if mark := self._advance(re.compile(r"!!?(?=[^\s\w]|\Z| *[-+*/\\])")):
             base = ["factorial" if mark[0] == "!" else "factorial2", base]
-        if bars := _TWO_BARS.match(self.text, self.position):
-            self.position = bars.end()
+        if bars := self._advance(_TWO_BARS):
             self.error_bar = max(map(plain_number, bars.groups()), key=lambda bar: float(bar[1]))
             self.centre = base
             return base
-        return self._attempt(lambda: self._raised(base)) or base
+        return self.attempt(lambda: self._raised(base)) or base
 
     def _raised(self, base: Tree) -> Tree:
-        operator = _RAISED.match(self.text, self.position)
-        if not operator:
+        if not self._advance(_RAISED):
             raise Unreadable("no power")
-        self.position = operator.end()
         exponent = self._signed()
-        try:
+        with contextlib.suppress(NotExact):
             if abs(exact(exponent)[0]) > MAX_EXPONENT:
                 raise LimitError(f"an exponent is beyond ±{MAX_EXPONENT}")
-        except NotExact:
-            pass
         return ["Pow", base, exponent]
 
     def _atom(self) -> Tree:
@@ -318,34 +312,28 @@ class Parser:
         for opener in _CLOSERS:
             if self._take(opener):
                 return self._bracketed(opener)
-        if matrix := _MATRIX.match(self.text, self.position):
-            self.position = matrix.end()
+        if matrix := self._advance(_MATRIX):
             return self._matrix(matrix[1])
-        word = _WORD.match(self.text, self.position)
-        if not word:
-            raise Unreadable("no value")
-        self.position = word.end()
-        return self._named(word[1])
+        if word := self._advance(_WORD):
+            return self._named(word[1])
+        raise Unreadable("no value")
 
     def _literal(self) -> Tree | None:
         grouping = not self.listed and not self._lists
-        match = (grouping and _GROUPED_LITERAL.match(self.text, self.position)) or _LITERAL.match(
-            self.text, self.position
-        )
+        match = (grouping and self._advance(_GROUPED_LITERAL)) or self._advance(_LITERAL)
         if not match:
             return None
         whole, decimals, uncertainty, exponent = match.groups()
-        self.position = match.end()
         if uncertainty and not decimals:  # 2(3) is a product, and 2.0(3) has an error bar
             self.position, exponent = match.start(3), None
         digits = re.sub("[, _]", "", whole or "0") + (decimals or "").rstrip(".")
-        repeating = not exponent and len(digits) < 50 and _REPEATING.match(self.text, self.position)
+        repeating = not exponent and len(digits) < 50 and self._ahead(_REPEATING)
         if repeating and (decimals or repeating[1]):
             self.position, cycle = repeating.end(), repeating[2]
             scale = (10 ** len(cycle) - 1) * 10 ** len((decimals or ".")[1:])
             return rational(Fraction(digits) + Fraction(int(cycle), scale))
         leaf = plain_number(digits + (f"e{exponent}" if exponent else ""))
-        if leaf[0] == "Rational" and (mixed := _MIXED.match(self.text, self.position)):
+        if leaf[0] == "Rational" and (mixed := self._ahead(_MIXED)):
             top, bottom = (int(number) for number in mixed.groups() if number)
             if 0 < top < bottom and (mixed[1] or not self.listed):
                 self.position = mixed.end()
@@ -452,7 +440,7 @@ class Parser:
         bracketed = self.text[self.position : self.position + 1] in ("(", "{")
         if head in ("gamma", "zeta") and not bracketed:
             raise Unreadable("a symbol")
-        degrees = re.compile(r"[({]? *([0-9]+\.?[0-9]*) *° *[)}]?").match(self.text, self.position)
+        degrees = self._ahead(re.compile(r"[({]? *([0-9]+\.?[0-9]*) *° *[)}]?"))
         if degrees and head in _TRIGONOMETRIC and bracketed == (degrees[0][-1] in ")}"):
             self.position = degrees.end()
             argument = ["Mul", plain_number(degrees[1]), ["Const", "pi"], ["Rational", "1/180"]]

@@ -8,7 +8,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from physassay.values.floats import decimal_leaf, encode_mpf, non_finite
 from physassay.values.tree import IMAGINARY, MAX_DEPTH, MAX_NODES, LimitError, Tree, rational
 
 
@@ -37,12 +36,14 @@ class Encoder:
             return ["Rational", str(value)]
         # A library that nobody imported cannot have made the value.
         sympy, numpy = sys.modules.get("sympy"), sys.modules.get("numpy")
+        if sympy and isinstance(value, sympy.Float):
+            return _mpf(value._mpf_)
         if sympy and isinstance(value, sympy.Basic | sympy.MatrixBase | sympy.NDimArray):
             from physassay.values.symbolic import encode_sympy
 
             return encode_sympy(value, self)
         if numpy and isinstance(value, numpy.floating):
-            return decimal_leaf(str(value)) if numpy.isfinite(value) else non_finite(float(value))
+            return ["Float", str(value)] if numpy.isfinite(value) else _non_finite(value)
         if numpy and isinstance(value, numpy.complexfloating):
             return self._complex(value)
         if numpy and isinstance(value, numpy.ndarray | numpy.generic):
@@ -63,21 +64,34 @@ class Encoder:
 
     def _number(self, value: Any) -> Tree:
         if isinstance(value, float):
-            return (
-                decimal_leaf(float.__repr__(value)) if math.isfinite(value) else non_finite(value)
-            )
+            return ["Float", float.__repr__(value)] if math.isfinite(value) else _non_finite(value)
         if isinstance(value, numbers.Rational) or type(value).__name__ in ("fmpz", "fmpq"):
             return rational(Fraction(int(value.numerator), int(value.denominator)))
         if isinstance(value, Decimal):
-            return decimal_leaf(str(value)) if value.is_finite() else non_finite(float(value))
+            return ["Float", str(value)] if value.is_finite() else _non_finite(value)
         if hasattr(value, "_mpf_"):
-            return encode_mpf(value._mpf_)
+            return _mpf(value._mpf_)
         if isinstance(value, complex) or hasattr(value, "_mpc_"):
             return self._complex(value)
         return ["Object", type(value).__name__]
 
     def _complex(self, value: Any) -> Tree:
         return ["Add", self(value.real), ["Mul", self(value.imag), IMAGINARY]]
+
+
+def _mpf(raw: tuple[int, int, int, int]) -> Tree:
+    """Print the digits that the mantissa holds, whatever mpmath's precision is now."""
+    from mpmath import libmp
+
+    if raw in (libmp.finf, libmp.fninf, libmp.fnan):
+        return _non_finite(libmp.to_float(raw))
+    if raw[3] <= 53 and abs(raw[2]) < 900:
+        return ["Float", repr(libmp.to_float(raw))]
+    return ["Float", libmp.to_str(raw, max(17, libmp.prec_to_dps(raw[3])))]
+
+
+def _non_finite(value: Any) -> Tree:
+    return ["Const", "nan" if math.isnan(value) else "oo" if value > 0 else "-oo"]
 
 
 def encode(value: Any) -> Tree:

@@ -8,8 +8,8 @@ from physassay.values.exact import Gaussian, NotExact, exact
 from physassay.values.tree import ONE, Tree, fraction, heads
 
 _ATOM = 4
-# The heads that only TeX is read into.
 _JOINED = {"Chain": " = ", "Items": ", ", "Either": " or ", "Quantity": " ", "Qualified": ", "}
+TYPESET_HEADS = {*_JOINED, "Greater", "Relation", "Tuple"}  # those that only TeX is read into
 
 
 def text(tree: Tree) -> str:

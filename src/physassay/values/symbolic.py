@@ -7,7 +7,6 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from physassay.values.floats import encode_mpf
 from physassay.values.tree import Tree, rational
 
 _ASSUMPTIONS = (
@@ -35,8 +34,6 @@ def encode_sympy(value: Any, encode: Encode) -> Tree:
         return encode(value.tolist())
     if isinstance(value, sp.Rational):
         return rational(Fraction(int(value.p), int(value.q)))
-    if isinstance(value, sp.Float):
-        return encode_mpf(value._mpf_)
     if name == "HBar":
         return _declare("<hbar>", ["real", "positive"], encode)
     if value is sp.true or value is sp.false or (value.is_Atom and value.is_number):

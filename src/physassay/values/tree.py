@@ -52,6 +52,10 @@ def inverse(tree: Tree) -> Tree:
     return ["Pow", tree, MINUS_ONE]
 
 
+def minus(left: Tree, right: Tree) -> Tree:
+    return ["Add", left, ["Mul", MINUS_ONE, right]]
+
+
 def walk(tree: Tree) -> Iterator[Tree]:
     stack = [tree]
     while stack:

@@ -15,7 +15,7 @@ from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, 
 from physassay.grading.algebra.ratios import NotRational, ratio
 from physassay.grading.algebra.scope import Scope
 from physassay.grading.algebra.steps import EQUALITIES, INEQUALITIES
-from physassay.values.tree import MINUS_ONE, ONE, Tree, walk
+from physassay.values.tree import MINUS_ONE, ONE, Tree, minus, walk
 
 _AT_ZERO = ("Abs", "sign", "Heaviside", "log", "arg", "atan2", "acot", "floor", "ceiling")
 _AT_ONE = ("asin", "acos", "atanh", "acosh", "acoth", "asec", "acsc", "asech", "elliptic_k")
@@ -25,19 +25,15 @@ _ROOTS_PER_GUARD = 8
 _FAILURES = (Undefined, Unresolved, Unsupported, KeyError, AttributeError)
 
 
-def _minus(left: Tree, right: Tree) -> Tree:
-    return ["Add", left, ["Mul", MINUS_ONE, right]]
-
-
 def guards(tree: Tree, poles: bool = True) -> Iterator[Tree]:
     """Inner guards come first, since their roots help to bracket those of the outer ones."""
     for head, *arguments in reversed(list(walk(tree))):
         if head in _AT_ZERO:
             yield from arguments
         elif head in _AT_ONE:
-            yield from (_minus(arguments[0], ONE), _minus(arguments[0], MINUS_ONE))
+            yield from (minus(arguments[0], ONE), minus(arguments[0], MINUS_ONE))
         elif head in INEQUALITIES or head in EQUALITIES or head in ("Min", "Max"):
-            yield from itertools.starmap(_minus, itertools.combinations(arguments, 2))
+            yield from itertools.starmap(minus, itertools.combinations(arguments, 2))
         elif head == "Pow":
             whole = arguments[1][0] == "Rational" and "/" not in arguments[1][1]
             if not whole or (poles and arguments[1][1][0] == "-"):
@@ -46,11 +42,7 @@ def guards(tree: Tree, poles: bool = True) -> Iterator[Tree]:
 
 def equations(tree: Tree) -> Iterator[Tree]:
     """The guards whose roots are cases of their own."""
-    return (_minus(node[1], node[2]) for node in walk(tree) if node[0] in EQUALITIES)
-
-
-def crossings(at: Scope, tree: Tree, name: str) -> list[fmpq]:
-    return roots(at, list(guards(tree, poles=False)), name)
+    return (minus(node[1], node[2]) for node in walk(tree) if node[0] in EQUALITIES)
 
 
 def roots(at: Scope, candidates: list[Tree], name: str) -> list[fmpq]:

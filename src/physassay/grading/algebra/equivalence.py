@@ -1,7 +1,6 @@
 """Compares two scalar expressions over their domain."""
 
 import hashlib
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
@@ -12,7 +11,7 @@ from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, 
 from physassay.grading.algebra.calculus import BINDERS
 from physassay.grading.algebra.evaluator import Evaluator, Point, simple_fraction
 from physassay.grading.algebra.points import Domain, Sampler
-from physassay.values.tree import LEAVES, MINUS_ONE, Tree, heads, walk
+from physassay.values.tree import LEAVES, Tree, heads, minus, walk
 
 Finding = tuple[str, str]  # correct, wrong or undecided; and why
 
@@ -52,10 +51,9 @@ def _equations(gold: Tree, answer: Tree, domains: Any, tolerance: list[Tree] | N
     """An equation fails almost everywhere, so its sides are compared, not its truth."""
     if gold[0] != answer[0]:
         return "wrong", "only one of the answer and the gold is an equation"
-    sides = ["Add", gold[1], ["Mul", MINUS_ONE, gold[2]]]
+    sides = minus(gold[1], gold[2])
     for left, right in (answer[1:], answer[:0:-1]):
-        moved = ["Add", left, ["Mul", MINUS_ONE, right]]
-        if compare(sides, moved, domains, tolerance, False)[0] == "correct":
+        if compare(sides, minus(left, right), domains, tolerance, False)[0] == "correct":
             return "correct", "the same equation"
     if gold[1] == answer[1] and gold[1][0] == "Symbol" and gold[1] not in walk(answer[2]):
         return compare(gold[2], answer[2], domains, tolerance, False)
@@ -85,13 +83,6 @@ def _counters(tree: Tree) -> set[str]:
     limits = [limit for n in walk(tree) if n[0] in ("Sum", "Product") for limit in n[2:]]
     ends = [end for limit in limits for end in limit[2:] if not heads(end) & {"floor", "ceiling"}]
     return _free_symbols(["List", *ends])
-
-
-@dataclass
-class _Values:
-    gold: list[Any]
-    answer: list[Any]
-    at: Evaluator
 
 
 class _Comparison:
@@ -171,16 +162,16 @@ class _Comparison:
         precision, last_width, result = self.bits + 64, None, At.UNRESOLVED
         for _ in range(5 if patient else 3):
             with ctx.workprec(precision):
-                values = self._values(point, index)
-                if isinstance(values, At):
-                    result, precision = values, 2 * precision
+                at = Evaluator(point, f"{self.seed} {index}", self.slack)
+                pairs = self._pairs(at)
+                if isinstance(pairs, At):
+                    result, precision = pairs, 2 * precision
                     if result is At.UNRESOLVED and not self.costly:
                         continue
                     return result
-                result, accuracy, width = self._judge(values)
+                result, accuracy, width = self._judge(pairs)
             if result is not At.UNRESOLVED:
                 return result
-            at = values.at
             needed = _NUMERICAL_BITS if at.numerical else self.bits
             if accuracy is None:
                 # Both are zero so far. If that is so, more digits narrow the ball in step.
@@ -195,8 +186,8 @@ class _Comparison:
             precision = max(2 * precision, needed + min(at.spread, widest) + 128)
         return result
 
-    def _values(self, point: Point, index: int) -> _Values | At:
-        at = Evaluator(point, f"{self.seed} {index}", self.slack)
+    def _pairs(self, at: Evaluator) -> list[tuple[Any, Any]] | At:
+        """Each entry of the gold with that of the answer, or why there are none."""
         values = []
         for tree, undefined in ((self.gold, At.GOLD_UNDEFINED), (self.answer, At.ANSWER_UNDEFINED)):
             try:
@@ -210,17 +201,17 @@ class _Comparison:
                 self.guessed |= at.guessed
         matrix = next((v for v in values if isinstance(v, acb_mat)), None)
         if matrix is None:
-            return _Values([values[0]], [values[1]], at)
+            return [(values[0], values[1])]
         gold, answer = (v if isinstance(v, acb_mat) else v * _unit_like(matrix) for v in values)
         if (gold.nrows(), gold.ncols()) != (answer.nrows(), answer.ncols()):
             self.shown = "the operators have different shapes"
             return At.DIFFER
-        return _Values(gold.entries(), answer.entries(), at)
+        return list(zip(gold.entries(), answer.entries(), strict=True))
 
-    def _judge(self, values: _Values) -> tuple[At, int | None, int]:
+    def _judge(self, pairs: list[tuple[Any, Any]]) -> tuple[At, int | None, int]:
         """Return what is proved, the bits of agreement (None about zero) and the ball's width."""
         settled, width, size = True, arb(0), arb(0)
-        for gold, answer in zip(values.gold, values.answer, strict=True):
+        for gold, answer in pairs:
             self.shown = gold, answer
             if not isinstance(gold, acb) or not isinstance(answer, acb):
                 return (At.AGREE if gold is answer else At.DIFFER), 0, 0
@@ -287,14 +278,13 @@ def _unit_like(matrix: acb_mat) -> acb_mat:
 def _show(value: Any) -> str:
     if not isinstance(value, acb):
         return str(value)
-    parts = []
-    for part in (value.real, value.imag):
-        if part.is_finite() and not part.contains(0) and abs(log2(part)) > 1000:
-            parts.append(
-                "beyond 2^±1000" if abs(log2(part)) > 1 << 30 else part.str(12, radius=False)
-            )
-        else:
-            parts.append(
-                f"{0 if part.contains(0) and part.is_finite() else float(part.mid()):.12g}"
-            )
-    return parts[0] if parts[1] == "0" else f"{parts[0]} + {parts[1]}i".replace("+ -", "- ")
+    real, imaginary = _show_real(value.real), _show_real(value.imag)
+    return real if imaginary == "0" else f"{real} + {imaginary}i".replace("+ -", "- ")
+
+
+def _show_real(x: arb) -> str:
+    if x.is_finite() and x.contains(0):
+        return "0"
+    if x.is_finite() and abs(log2(x)) > 1000:
+        return "beyond 2^±1000" if abs(log2(x)) > 1 << 30 else x.str(12, radius=False)
+    return f"{float(x.mid()):.12g}"

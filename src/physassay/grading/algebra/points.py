@@ -135,14 +135,16 @@ class Sampler:
                 yield self._point((size, size), sign)
             if len(self.domains) > 1 and not self.costly:
                 yield from (self._point((-bits, bits)) for _ in range(4))
+        if self.costly:
+            return
         numbers = [n for tree in trees for n in walk(tree) if n[0] in ("Rational", "Float")]
         whole = {abs(n) for x in map(literal, numbers) for n in (x.p, x.q) if 32 < abs(n) < 1 << 40}
-        for name, domain in self.domains.items() if not self.costly else ():
-            near = [k for n in sorted(whole)[:8] for k in (n - 1, n, n + 1, 2 * n, -n)]
+        near = [k for n in sorted(whole)[:8] for k in (n - 1, n, n + 1, 2 * n, -n)]
+        for name, domain in self.domains.items():
             for x in domain.integers(near) if domain.integer else []:
                 yield self._point((-2, 1)) | {name: (x, _ZERO)}
         sizes = {x.p.bit_length() - x.q.bit_length() for x in map(literal, numbers)}
-        for size in [] if self.costly else sorted(s for s in sizes if 20 < abs(s) < 4000)[-6:]:
+        for size in sorted(s for s in sizes if 20 < abs(s) < 4000)[-6:]:
             for bits, sign in itertools.product((size + 2, size - 2, 2 - size), (1, -1)):
                 yield self._point((bits, bits), sign)
 

@@ -11,7 +11,7 @@ from physassay.grading.rounding import as_asked
 from physassay.grading.verdict import Verdict
 from physassay.notation.number_syntax import parse_number
 from physassay.values.render import text
-from physassay.values.tree import MINUS_ONE, ONE, Tree
+from physassay.values.tree import ONE, Tree, minus
 
 Tests = list[list[Any]]
 Interface = tuple[str, list[str], Tests | None]  # a question's preamble, arguments and tests
@@ -79,7 +79,7 @@ class Kind(abc.ABC):
         for name in symbols:
             symbol = ["Symbol", name]
             found[name] = _shaped(gold, symbol, 0)
-            found[f"1 - {name}"] = _shaped(gold, ["Add", ONE, ["Mul", MINUS_ONE, symbol]], 1)
+            found[f"1 - {name}"] = _shaped(gold, minus(ONE, symbol), 1)
         return found
 
 

@@ -11,18 +11,14 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from physassay.grading.locate import cues
+from physassay.grading.locate.cues import words
 
 Value = TypeVar("Value")
 Finder = Callable[[int, int], list[tuple[Value, int, int]]]  # each with its start and its end
 _MOST_SENTENCES = 400
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
 # A mistake that the reply describes, and does not make.
-_FOIL = _words(
+_FOIL = words(
     r"\b(?:(?:one|you|students?|people|some|readers?) (?:might|may|could|would|often|sometimes|can)"
     r"|tempt\w+|naive\w*|naïve\w*|careless\w*|pitfall|trap|misconception"
     r"|(?:common|frequent|typical|easy|usual|classic|popular) (?:\w+ )?(?:mistake|error|slip)"
@@ -30,7 +26,7 @@ _FOIL = _words(
     r"|neglecting|ignoring|omitting|dropping)"
     r"\b.* would|it would be (?:wrong|a mistake|incorrect))\b"
 )
-_ADMISSION = _words(
+_ADMISSION = words(
     r"\b(?:(?:I|we)(?:'ve|'d| have| had| just| actually)* (?:forg[oe]t\w*|mis[a-z]{3,}|overlooked"
     r"|dropped|omitted|erred|meant|lost|left out|double[- ]counted|swapped|confused|mixed up"
     r"|(?:made|spotted|found|see|noticed?) an? (?:\w+ ){0,2}(?:mistake|error|slip)|used the wrong"
@@ -40,7 +36,7 @@ _ADMISSION = _words(
     r"|my (?:mistake|error|bad|apologies)|oops|whoops|sorry|erratum|typo"
     r"|(?:mistake|error|slip) (?:above|in (?:the|my) (?:above|last|previous|calculation|step)))\b"
 )
-_SECOND_THOUGHTS = _words(
+_SECOND_THOUGHTS = words(
     r"\A\W*(?:but |oh,? |ah,? )?(?:no\b[,:—-]|hm+\b|wait\b|actually\b"
     r"|hold on|hang on|edit\b|p\.?s\b"
     r"|update:|correction\b|corrected\b|revised\b|amend\w+|better\b|rather\b|or rather)"
@@ -50,16 +46,16 @@ _SECOND_THOUGHTS = _words(
     r"|let me (?:fix|correct|revise|try again)|make (?:that|it)|change (?:that|it|my answer)"
     r"|should (?:instead |really |actually )?(?:read|have been|be(?=\W+(?:[-\d\\$]))))\b"
 )
-_CONFIRMATION = _words(
+_CONFIRMATION = words(
     r"\A\W*(?:yes|good|ok(?:ay)?|right|indeed)\b|\b(?:holds|stands"
     r"|checks out|confirm\w+|unchanged)\b|[✓✔]"
 )
-_NEXT_PART = _words(r"[\s#*]*(?:(?:for |now,? )?part \(?[b-h2-9]\b|\(?[b-h]\)(?:\W|\Z))")
-_SERVICE = _words(
+_NEXT_PART = words(r"[\s#*]*(?:(?:for |now,? )?part \(?[b-h2-9]\b|\(?[b-h]\)(?:\W|\Z))")
+_SERVICE = words(
     r"\b(?:let me know|if you(?:'d| would)? (?:like|want|prefer|wish|need)|happy to)\b"
 )
 _THIS = r"(?:that|this|which|above|it|answer|result|value|number|figure|box)"
-_WITHDRAWAL = _words(
+_WITHDRAWAL = words(
     rf"\b{_THIS}(?: answer| value| result| above)?(?: is| was|'s| seems| looks| must be| turns out"
     r"| turned out)(?: to be| actually| clearly| probably| in fact| therefore)* (?:wrong|incorrect"
     r"|an? (?:\w+ )?(?:mistake|error|misprint|typo|slip)"
@@ -73,7 +69,7 @@ _WITHDRAWAL = _words(
     r"|answer|value|result|box|figure|number|formula|expression|last"
     r"|first))(?! (?:term|effect|contribution))|\bnever ?mind\b"
 )
-_PUT_FORWARD = _words(
+_PUT_FORWARD = words(
     rf"(?:\b(?:{_THIS}|total|estimate|solution)(?: (?:really|actually"
     r"|then|now|thus|therefore|instead"
     r"))?(?:'s| is| becomes| equals| comes (?:out )?(?:to|as|at)| (?:should|must|has to|ought to) "
@@ -83,23 +79,23 @@ _PUT_FORWARD = _words(
     r"|rather|instead|no)\b *(?=[:,=]))"
     r"(?:[\s,:=≈$*\x02]|about|roughly|approximately|actually|really|instead|in fact|now)*\Z"
 )
-_REALLY = _words(r"\b(?:is|are|be) (?:really|actually|in fact|instead)\b[\s$*≈]*\Z")
-_FOLLOWS = _words(
+_REALLY = words(r"\b(?:is|are|be) (?:really|actually|in fact|instead)\b[\s$*≈]*\Z")
+_FOLLOWS = words(
     r"(?:\b(?:gives?|giving|yields?|leaves|get|should (?:be|read)|(?:changes?|raises?|lowers?"
     r"|doubles?|halves|brings?) [\w ]{1,20}to)|\b(?:so|hence|therefore|thus|corrected|true|right)\b"
     r"[^.;]{0,80}(?:\bis|[=≈:]))(?:[\s,:=≈$*\x02]|about|approximately|instead)*\Z|\A[\s$*]*\Z"
 )
-_ELSEWHERE = _words(
+_ELSEWHERE = words(
     r"\b(?:experiment|observ|measur|literature|tabulated|classical|limit|compar|check|confirm"
     r"|consistent|agree|match|expect|indeed|correspond|equivalent|convert|round)\w*|\bin \w+ units"
     r"|\b(?:for|at|when|with|as|if|without)\b"
 )
-_ANOTHER_SUBJECT = _words(
+_ANOTHER_SUBJECT = words(
     r"\b(?:term|correction|error|shift|difference|contribution|uncertainty|effect|change)s? "
     r"(?:\w+ ){0,4}(?:be|is|gives?)\W*\Z"
 )
-_CONDITIONAL = _words(r"\b(?:instead|convention|alternatively|depending)\b")
-_ENGLISH = _words(
+_CONDITIONAL = words(r"\b(?:instead|convention|alternatively|depending)\b")
+_ENGLISH = words(
     r"\b(?:the|of|is|are|was|and|to|this|that|with|for|it|as|by|from|at|on|be|we|which|than|or)\b"
 )
 
@@ -165,5 +161,5 @@ def read(text: str, start: int, name: str, find: Finder[Value]) -> Afterwords[Va
                 found.doubts.append(value)  # a value on a line of its own
         if _CONFIRMATION.search(sentence) and not (found.admitted or found.replaces):
             found.last, revising = None, False
-    found.admitted |= any(words.search(text, end) for words in (_ADMISSION, _WITHDRAWAL))
+    found.admitted |= any(cue.search(text, end) for cue in (_ADMISSION, _WITHDRAWAL))
     return found

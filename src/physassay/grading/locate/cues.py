@@ -7,11 +7,11 @@ from physassay.notation.plain_text import BOX_OPEN
 WINDOW = 2_000  # characters around the answer that are searched for hedges
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-LABEL = _words(
+LABEL = words(
     rf"{BOX_OPEN}|<answer>|final[ _]+(?:numerical +)?(?:answer|result)[ *_$\"]*"
     r"(?:\([^()\n]{0,60}\))?[ *_]*(?:(?P<verb>is\b:?)|[:=≈—]|-(?= )|(?=\n))"
     r"|\b(?P<verb2>correct(?:ed)? (?:answer|value|result)|(?:revised|updated|new|amended) answer)"
@@ -22,31 +22,31 @@ LABEL = _words(
     r"|(?:(?<=\n)|(?<=[.!] )|\A)[ *#]*(?:(?:so|thus|therefore|hence|then),? )?(?:the |my )?"
     r"(?P<verb3>answer)(?: \([^()\n]{0,60}\))?[ *]*(?:is\b:?|:)"
 )
-WEAK_LABEL = _words(r"\b(?:answer|result)[ *_\"]*(?P<verb>is\b:?|[:=≈]|(?=\n))")
-MAYBE_LABEL = _words("box|answer|result|correct|[^ -~\\n]")
-CONCLUSION = _words(r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain)|the)\b")
-LEAD = _words(
+WEAK_LABEL = words(r"\b(?:answer|result)[ *_\"]*(?P<verb>is\b:?|[:=≈]|(?=\n))")
+MAYBE_LABEL = words("box|answer|result|correct|[^ -~\\n]")
+CONCLUSION = words(r"[ *]*(?:so|thus|therefore|hence|we (?:get|find|obtain)|the)\b")
+LEAD = words(
     r"(?:[\s$*_:\"≈=#\x02]|(?<=\n)> |(?<=\n)- (?=\D)|(?:approximately|approx\.|about|roughly"
     r"|exactly|equal to|given by|then|therefore|thus)(?=\W))*+"
 )
 INTRODUCER = re.compile(r"\b(?:is|are|be|equals|get|gives|obtain|find)\b|:|(?P<sign>[=≈])")
 RELATION = re.compile(r"[ $\x03*]*(?:[=≈]|[(,] *\$? *(?:≈|=|i\.e\.,?|approximately|about|exactly))")
-DENIAL = _words(
+DENIAL = words(
     r"\b(?:not|cannot|unable|never|no|than|least|most|between|below|above|under|over|minus"
     r"|negative|half|twice)\b|n't\b|[<>≤≥≠]|\\(?:[lg]eq?|neq?|ll|gg)\b"
 )
-GIVING_UP = _words(r"\b(?:cannot|unable|could not|failed|gave up|give up|unknown)\b|n't\b")
-HEDGE = _words(
+GIVING_UP = words(r"\b(?:cannot|unable|could not|failed|gave up|give up|unknown)\b|n't\b")
+HEDGE = words(
     r"\b(?:or|either|alternatively|otherwise|depending|possibly|perhaps|maybe|could|might"
     r"|conventions?|versus|vs)\b"
 )
-CONDITION = _words(r"\b(?:if|unless|instead|but|however|case|option)\b")
-CORRECTION = _words(
+CONDITION = words(r"\b(?:if|unless|instead|but|however|case|option)\b")
+CORRECTION = words(
     r"\b(?:wait|actually|correct(?:ion|ing|ed)|mistake|oops|sorry|second thoughts?|reflection"
     r"|forgot|should (?:be|have))\b"
 )
 # The words that put a value forward in a later sentence: "Or 6", "it could also be 6".
-OFFER = _words(
+OFFER = words(
     r"(?:\A\W*(?:or|alternatively|correction|actually)\b(?: possibly| perhaps| maybe)?"
     r"|\b(?:be|(?:it|answer|result|value)(?: is|'s)|gets?|gives|obtains?|becomes)(?: instead)?"
     r"|(?:alternatively|correction|actually|wait)\b[^=]{0,25}=)[ ,:$*]*\Z"
@@ -60,7 +60,7 @@ NOUN = re.compile(
     r"[ $]*-?(?!(?:if|when|for|in|otherwise|or|and|depending|with|without|under|unless|is|as"
     r"|instead|[a-z]+ing|would|could|might|pi|sqrt)\b)[a-zA-Z]{2,}|[ $]*(?:s\.f|d\.p)|[A-DF-Z]"
 )
-DESCRIBED = _words(
+DESCRIBED = words(
     r"(?:(?:eq|equation|step|section|order|within|error|tolerance|precision|accuracy|accurate to"
     r"|by|not|than)s?\b(?: of| is)?[ .($≈]*|[<≤] *|units of [^,;]*)\Z"
 )
@@ -79,15 +79,15 @@ ATTACHED = re.compile(
     r"|theta|kappa|[lL]ambda|mu|nu|xi|rho|sigma|tau|phi|chi|psi|[oO]mega)\b)"
 )
 # What makes a number a comparison with something else, as in "the answer is 2% below".
-COMPARATIVE = _words(
+COMPARATIVE = words(
     r"[ $*]*(?:times )?(?:below|above|off|away|within|(?:of|to) the"
     r"|\w+(?:er|ess|ore) than|higher|lower"
     r"|larger|smaller|too|orders? of)\b"
 )
-BOUND = _words(
+BOUND = words(
     r"[ $\x03*(,]*(?:[<>≤≥]|\\[lg]eq?|or\b|up to|at (?:most|least)|.{0,8}(?:upper|lower))"
 )
-SCALE = _words(
+SCALE = words(
     r"(?:\\times|\\cdot|\*|\bx|\btimes|\bin(?: units of)?|\bunits?:?|\bmultiples? of|\bscaled? by)"
     r"[ $(]*(?:10 *(?:\^|\*\*)|1e-?\d|1000)|\b(?:hundred|thousand|[mb]illion)(?:th)?s?\b"
     r"|[万萬亿億千百倍만억천]|\b(?:тыс|млн|милли|млрд|процент|mill[oió]|milliard|tausend|mille\b|prozent)"
@@ -95,14 +95,14 @@ SCALE = _words(
     r"|\bper ?(?:cent|mil)|\bin %|\(%\)"
 )
 # Words that may follow a number without being its unit.
-PLAIN_WORD = _words(
+PLAIN_WORD = words(
     r"(?:a|an|the|for|at|in|on|of|to|by|as|is|if|or|and|but|so|with|when|where|which|that|from|after"
     r"|since|because|using|assuming|i\.e|approx\w*|exactly|about|rounded|within|respectively)\b"
 )
-COUNTED = _words(
+COUNTED = words(
     r"per (?:atom|molecule|particle|site|spin|bond|nucleon|photon|electron|unit cell|ion)"
 )
-FOREIGN_LABEL = _words(
+FOREIGN_LABEL = words(
     "ответ|antwort|réponse|respuesta|risposta|resposta|ergebnis|résultat|resultado"
 )
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!approx)(?<!\.\.)[.!?][*$\x03)\"]*(?:\s|\Z)|\n")

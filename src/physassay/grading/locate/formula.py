@@ -118,7 +118,8 @@ def _boxed(text: str, boxes: list[re.Match[str]], count: int) -> Found:
             names = {
                 piece.partition("=")[0].strip() for piece in (earlier, content) if "=" in piece
             }
-            found.doubts += [earlier] * (len(names) < 2)
+            if len(names) < 2:
+                found.doubts.append(earlier)
     return _followed(text, end, found)
 
 
@@ -159,8 +160,8 @@ def _followed(text: str, end: int, found: Found) -> Found:
     rest = text[end:stop]
     if re.match(r"[ *]*(?:[-+/^×·]|times\b|plus\b|minus\b|divided|squared|up to)", rest):
         found.unsure = f"`{rest.strip()[:30]}` may change the formula"
-    if unit := re.fullmatch(r" +([^\s$]{1,12})[ *]*", rest):
-        found.text += rf" \text{{{unit[1]}}}" * bool(unit_syntax.factors(unit[1]))
+    if (unit := re.fullmatch(r" +([^\s$]{1,12})[ *]*", rest)) and unit_syntax.factors(unit[1]):
+        found.text += rf" \text{{{unit[1]}}}"
     for span, at, _ in _spans(text, end, stop):
         before = text[end:at]
         if cues.HEDGE.search(before):

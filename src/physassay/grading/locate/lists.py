@@ -38,8 +38,7 @@ def _joined(pieces: list[Reading]) -> Reading:
     for piece in pieces:
         if not piece.forms:
             return Reading(problem=piece.problem or "a part is no number", unknown=True)
-    values = [piece.forms[0] if len(piece.forms) == 1 else _plainest(piece) for piece in pieces]
-    whole = Reading([["List", *values]], end=pieces[-1].end)
+    whole = Reading([["List", *map(_plainest, pieces)]], end=pieces[-1].end)
     whole.percent = any(piece.percent for piece in pieces)
     for piece in pieces:
         if piece.rivals or piece.error_bar:
@@ -101,13 +100,8 @@ def _from_table(lines: list[str]) -> list[str] | None:
 
 
 def _labelled(text: str, start: int, sought: Sought, to_the_end: bool = False) -> Reading | None:
-    lines = (
-        text[start : start + 50 * cues.WINDOW]
-        .strip(" \n")
-        .removeprefix("**")
-        .strip(" \n")
-        .split("\n")
-    )
+    block = text[start : start + 50 * cues.WINDOW].strip(" \n")
+    lines = block.removeprefix("**").strip(" \n").split("\n")
     if lines[0].lstrip().startswith("|"):
         table = list(itertools.takewhile(lambda line: line.lstrip().startswith("|"), lines))
         lines = [*(_from_table(table) or [""]), "", *lines[len(table) :]]
@@ -122,14 +116,11 @@ def _labelled(text: str, start: int, sought: Sought, to_the_end: bool = False) -
         label = re.match(r"[^:=≈]{1,80}:|[a-zA-Z][a-zA-Z -]{3,80}=", body)
         piece = prose.value_at(body, label.end() if label else 0, sought)
         # After a blank line, only a further bullet goes on with the list.
-        apart = pieces and not lines[number - 1].strip() and not (bullet and bullet[0].strip(" $"))
+        bulleted = bullet and bullet[0].strip(" $")
+        apart = pieces and not lines[number - 1].strip() and not bulleted
         if not piece or cues.ATTACHED.match(body, piece.end) or (apart and label):
             goes_on = re.match(r"[\s$]*(?:\.\.\.|…|\\[lc]?dots|etc\b|so on)", body)
-            if (
-                to_the_end
-                or goes_on
-                or (bullet and bullet[0].strip(" $") and re.search(r"\d", body))
-            ):
+            if to_the_end or goes_on or (bulleted and re.search(r"\d", body)):
                 return None
             break
         prose.look_ahead(body, 0, piece, sought)

@@ -11,7 +11,6 @@ from physassay.notation.number_syntax import (
     NAME,
     PLAIN,
     Parser,
-    Unreadable,
     is_equation,
     plain_number,
     without_units,
@@ -118,17 +117,13 @@ def value_at(text: str, position: int, sought: Sought) -> Reading | None:
     for side in range(_MOST_SIDES):
         parser = Parser(text, position, sought.listed, sought.unit)
         named = side > 0 or bool(NAME.match(text, position))
-        try:
-            form = parser.value()
-        except Unreadable:
-            form = None
+        form = parser.attempt(parser.value)
         goes_on = re.compile(r" *[-+*/]").match(text, parser.position)
         whole = form and not cues.ATTACHED.match(text, parser.position)
         whole = whole and not (goes_on and _next_side(text, parser.position, named))
         if not whole and not reading.forms:
             name = None if form else NAME.match(text, position)
-            start = parser.position if form else position
-            if following := (name.end() if name else 0) or _next_side(text, start, named):
+            if following := (name.end() if name else 0) or _next_side(text, parser.position, named):
                 skipped, position = text[position:following], _after_lead(text, following)
                 continue
         if not form or is_equation(skipped, form):
@@ -194,9 +189,7 @@ def _numbers(text: str, start: int, end: int, sought: Sought) -> list[tuple[Tree
     found: list[tuple[Tree, int, int]] = []
     while (match := cues.NUMBER_START.search(text, start, end)) and len(found) < 20:
         parser = Parser(text, match.start(), sought.listed, sought.unit)
-        try:
-            value = parser.value()
-        except Unreadable:
+        if not (value := parser.attempt(parser.value)):
             start = match.end()
             continue
         start, before = parser.position, text[max(0, match.start() - 30) : match.start()]
@@ -206,9 +199,8 @@ def _numbers(text: str, start: int, end: int, sought: Sought) -> list[tuple[Tree
         )
         numbering = re.search(r"\n[ #*]*\(?\Z", before) and _NUMBERING.match(text, match.start())
         describes = counted or numbering or cues.DESCRIBED.search(before)
-        if (offered or not describes) and sought.listed >= (
-            without_units(value)[0] in ("List", "Matrix")
-        ):
+        fits = sought.listed or without_units(value)[0] not in ("List", "Matrix")
+        if fits and (offered or not describes):
             found.append((value, match.start(), start))
     return found
 
