@@ -130,6 +130,6 @@ def test_no_reply_crashes_a_reader_or_passes_by_chance(grader, label, text, aske
 @given(texts, st.sampled_from(["formula", "number", "choice"]))
 def test_any_gold_is_taken_or_refused_with_a_cause(grader, text, kind):
     try:
-        assert grader.question(text, kind).kind == kind
+        assert grader.question(text, kind).kind.name == kind
     except ValueError as error:
         assert str(error)
