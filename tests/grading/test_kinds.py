@@ -72,7 +72,7 @@ def test_a_new_kind_is_a_module_and_a_row(tmp_path):
     shutil.copytree(Path(physassay.__file__).parent, package)
     (package / "grading/kinds/integers.py").write_text(MODULE)
     table = Project(package / "grading/kinds")
-    table.edit("__init__.py", "function, number\n", "function, integers, number\n")
+    table.edit("__init__.py", "items, number\n", "integers, items, number\n")
     table.edit("__init__.py", "Choice(),\n", "Choice(),\n    integers.Integers(),\n")
 
     shutil.copy(REPOSITORY / "config.yaml", tmp_path)
@@ -102,7 +102,7 @@ def test_a_new_kind_is_a_module_and_a_row(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"kind": "essay"}, "'number', 'expression', 'function', 'formula' or 'choice'"),
+        ({"kind": "essay"}, "'number', 'expression', 'function', 'formula', 'choice' or 'items'"),
         ({"symbols": {"x": {}}}, "`symbols` needs kind: expression or kind: formula"),
         ({"template": "pass"}, "`template` needs kind: expression or kind: function"),
         ({"kind": "choice", "significant_figures": 3}, "`significant_figures` needs kind: number"),

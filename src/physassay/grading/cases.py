@@ -28,6 +28,7 @@ _OPTIONS = (
     "conventions",
     "significant_figures",
     "componentwise",
+    "context",
 )
 
 
@@ -93,7 +94,9 @@ def _read(line: str) -> tuple[Any, dict[str, Any], str]:
         for key in {"rtol", "atol"} & case.keys():
             case[key] = _as_typed(case[key])
         reply = "" if record["response"] is None else _as_typed(record["response"])
-        return record["id"], case | {"gold": _as_typed(record["gold"]), "reply": reply}, ""
+        itemised = case.get("kind") == "items" and isinstance(record["gold"], list)
+        gold = list(map(_as_typed, record["gold"])) if itemised else _as_typed(record["gold"])
+        return record["id"], case | {"gold": gold, "reply": reply}, ""
     except json.JSONDecodeError as error:
         return None, {}, f"not valid JSON ({error.msg} at column {error.colno})"
     except (RecursionError, ValueError):

@@ -68,12 +68,14 @@ class Grader:
         conventions: Sequence[Convention] = (),
         significant_figures: int | None = None,
         componentwise: bool = False,
+        context: str = "",
     ) -> Question:
         """Prepare a question. Raises ValueError if the gold or a tolerance cannot be used.
 
         For `number`, a gold is a number, nested lists, or either as text. For `formula` it is TeX,
         and for `choice` a letter. For `expression` and `function` it is Python that defines
-        `answer`. Alternatives and traps are written the same way.
+        `answer`. For `items` it is a list of results in TeX. Alternatives and traps are written the
+        same way. `context` is the question's own words.
         """
         if not (answer_kind := KINDS.get(str(kind))):
             raise ValueError(f"kind is {kind!r}, not one of {', '.join(KINDS)}")
@@ -93,13 +95,14 @@ class Grader:
             comparison=str(comparison),
             conventions=tuple(conventions),
             componentwise=bool(componentwise),
+            context=str(context),
         )
         value, unit = answer_kind.read(gold, question, self._for_golds)
 
         def beside(given: Any) -> Tree:
             return answer_kind.read(given, replace(question, unit=unit), self._for_golds)[0]
 
-        return replace(
+        question = replace(
             question,
             gold=value,
             unit=unit,
@@ -108,6 +111,8 @@ class Grader:
             alternatives=list(map(beside, alternatives)),
             traps={name: beside(trap) for name, trap in (traps or {}).items()},
         )
+        items = answer_kind.items(question)
+        return replace(question, items=items) if items else question
 
     def grade(self, reply: str, question: Question, trusted: bool = False) -> Verdict:
         """Grade a reply. Only code that the workflow wrote itself may be `trusted`."""

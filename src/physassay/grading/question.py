@@ -27,6 +27,15 @@ class Traits(NamedTuple):
     work: float = 1  # of grading one answer, where running code is 1
 
 
+class ItemQuestion(NamedTuple):
+    """One of the several results that a question asks for."""
+
+    label: str  # "a", "b(ii)" or ""
+    name: str  # the left-hand side of its key, or ""
+    key: str  # as it was typed
+    question: "Question | None"  # None is prose, which a person decides
+
+
 @dataclass(frozen=True)
 class Question:
     """Build one with `Grader.question`. Values are trees."""
@@ -47,6 +56,9 @@ class Question:
     private: bool = False  # its comparison may print nothing
     conventions: tuple[Convention, ...] = ()
     componentwise: bool = False  # of real and imaginary parts
+    context: str = ""  # the question's words, which may give a customary name another meaning
+    written: bool = False  # the tolerance is that of the gold as it is written
+    items: tuple[ItemQuestion, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("rtol", "atol"):

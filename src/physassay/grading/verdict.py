@@ -18,12 +18,21 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 RAISED = "the comparison failed"  # begins the reason of a comparison that raised an exception
 
 
+class ItemVerdict(NamedTuple):
+    label: str
+    name: str
+    outcome: Outcome
+    reason: str
+    answer: str  # the result that was aligned with the item, if any was
+
+
 class Verdict(NamedTuple):
     outcome: Outcome
     reason: str
     answer: str = ""  # the value that was read, as text
     trap: str = ""  # the trap that a wrong answer matches
     value: Tree | None = None  # the value that was read, unless it is huge or one of several
+    items: tuple[ItemVerdict, ...] = ()  # in the order of the question's
 
     @property
     def verdict(self) -> str:

@@ -3,7 +3,7 @@
 Loading any problem.yaml imports them all, so each imports its readers only when it needs them.
 """
 
-from physassay.grading.kinds import choice, expression, formula, function, number
+from physassay.grading.kinds import choice, expression, formula, function, items, number
 
 _ROWS = (
     number.Number(),
@@ -11,5 +11,6 @@ _ROWS = (
     function.Function(),
     formula.Formula(),
     choice.Choice(),
+    items.Items(),
 )
 KINDS = {kind.traits.name: kind for kind in _ROWS}

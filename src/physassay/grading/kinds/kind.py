@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from physassay.grading.judging import Helpers
-from physassay.grading.question import Question, Traits
+from physassay.grading.question import ItemQuestion, Question, Traits
 from physassay.grading.rounding import as_asked
 from physassay.grading.verdict import Verdict
 from physassay.notation.number_syntax import parse_number
@@ -53,6 +53,10 @@ class Kind(abc.ABC):
     def reads(self, answer: Any) -> bool:
         """Whether `read` takes this `answer` of problem.yaml. Any other is read as an anchor is."""
         return True
+
+    def items(self, question: Question) -> tuple[ItemQuestion, ...]:
+        """The results that are judged one by one, if the kind has such."""
+        return ()
 
     def interface(self, gold: Any, tests: Tests) -> Interface:
         """How an answer is called, where only a typed gold says so."""
