@@ -71,6 +71,8 @@ def _cells(row: dict[str, str]) -> list[str]:
         notes.append("incomplete")
     counted = (*others, "accepted_by_review", "rejected_by_review")
     notes += [f"{row[name]} {name}" for name in counted if row[name] != "0"]
+    if (upper := row.get("upper_accuracy")) and row["undecided"] != "0":
+        notes.append(f"{float(upper):.1%} if the undecided are right")
     notes += filter(None, [row.get("note")])
     if row.get("comparable") == "false":
         notes.append("not comparable with published scores")

@@ -12,12 +12,15 @@ from support.report import HOSTILE_NAME
 
 from physassay.config import Config
 from physassay.corpus.schema import Problem
+from physassay.migrations import ranks
 from physassay.records import Graded, Usage
-from physassay.tables import detail_tables, frames, leaderboard, score_tables
+from physassay.storage.spreadsheet import read_csv
+from physassay.tables import columns, detail_tables, frames, leaderboard, score_tables
 from physassay.tables.figures import frontier
 from physassay.tables.ranking import Comparison
 from physassay.tables.results import Results
 from physassay.tables.standing import Standing
+from physassay.terminal import print_leaderboard
 
 pytestmark = pytest.mark.xdist_group("report")
 MAIN = {"protocol": "challenge", "track": "no-tools", "split": "public"}
@@ -79,6 +82,70 @@ def test_a_run_with_the_published_scores_gives_the_published_tables():
     assert column("by_field", "families")[:11] == list(sizes)
     assert column("by_field", "accuracy")[10] == pytest.approx(5 / 6, abs=1e-6)
     assert sorted(column("coverage", "families")[:11]) == sorted(sizes)
+
+
+def board_of(**outcomes):
+    """Each entry has a letter for each family: correct, wrong or undecided."""
+    words = {"c": "correct", "w": "wrong", "u": "undecided"}
+    place = {"level": "challenge", "split": "public", "benchmark": "main", "gold_version": ""}
+    attempts = [
+        Graded(
+            *(entry, "no-tools", "challenge", f"f{n}", "0", "c", 1),
+            outcome=words[letter],
+            usage=Usage(),
+            **place,
+        )
+        for entry, letters in outcomes.items()
+        for n, letter in enumerate(letters)
+    ]
+    context = leaderboard.Context({}, (), {("main", "public", "challenge"): 20}, "", {}, {})
+    return attempts, *leaderboard.build(attempts, context)
+
+
+@pytest.mark.parametrize(
+    ("leader", "other", "worst", "p"),
+    [
+        ("c" * 20, "w" * 10 + "c" * 10, 0.5, 2 / 2**10),
+        ("c" * 20, "w" * 7 + "u" * 3 + "c" * 10, 0.35, 2 / 2**7),
+        ("c" * 20, "w" * 5 + "u" * 5 + "c" * 10, 0.25, 2 / 2**5),
+        # Ahead by 8 to 0 if both count alike, but not if they count against the leader.
+        ("c" * 8 + "u" * 6 + "w" * 6, "w" * 8 + "u" * 6 + "w" * 6, 0.1, 0.790527),
+        # Significant both times, in opposite directions.
+        ("c" * 8 + "w" * 12, "u" * 20, -0.6, 1),
+    ],
+)
+def test_a_lead_must_hold_however_undecided_attempts_count(leader, other, worst, p):
+    _, board, (pair,) = board_of(a=leader, b=other)
+    assert pair.p_holm < 0.01
+    assert (pair.worst_difference, pair.p_either_way) == pytest.approx((worst, p), rel=1e-5)
+    assert [row.rank for row in board] == [1, 1 + (p <= 0.05)]
+    assert pair.separated == (p <= 0.05)
+    for row, letters in zip(board, (leader, other), strict=True):
+        both = letters.count("c") / 20, 1 - letters.count("w") / 20
+        assert (row.accuracy, row.upper_accuracy) == pytest.approx(both)
+        assert row.upper_ci_low < row.upper_accuracy <= row.upper_ci_high
+
+
+def test_both_accuracies_are_shown_and_an_earlier_release_keeps_its_ranks(tmp_path, capsys):
+    attempts, board, compared = board_of(a="c" * 8 + "w" * 12, b="u" * 19 + "w")
+    columns.write(tmp_path / "leaderboard.csv", board, Standing)
+    columns.write(tmp_path / "comparisons.csv", compared, Comparison)
+    print_leaderboard(tmp_path / "leaderboard.csv")
+    assert "19 undecided, 95.0% if the undecided are right" in capsys.readouterr().out
+    made = (
+        frames.frame(map(astuple, records), kind.__struct_fields__)
+        for records, kind in ((board, Standing), (compared, Comparison))
+    )
+    problem = Problem(format="1", title="", fields=["x"], parts={"c": {"level": "challenge"}})
+    results = Results(attempts, *made, {f"f{n}": problem for n in range(20)}, Config())
+    first, second, *_ = (table.markdown() for table in score_tables.tables(results))
+    assert "| 1 | b | 20 | 0.0 | 0.0 to 16.1 | 95.0 |" in first
+    assert "| −55.0 | 1 |" in second
+
+    rows, pairs = (read_csv(tmp_path / f"{name}.csv") for name in ("leaderboard", "comparisons"))
+    assert [row["rank"] for row in ranks.as_released(rows, rows, pairs)] == ["1", "1"]
+    assert [row["rank"] for row in ranks.as_released([{"rank": "1"}], rows, pairs)] == ["1", "2"]
+    assert "b has rank 2 in this release" in capsys.readouterr().err
 
 
 def test_the_frontier_holds_what_nothing_beats():

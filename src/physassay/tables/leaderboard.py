@@ -30,8 +30,14 @@ External = Mapping[tuple[str, str], tuple[list[float], str]]
 _SUMMED = [name for name in Usage.__struct_fields__ if name in Standing.__struct_fields__]
 
 
-def runs_of(attempts: Iterable[Graded]) -> Runs:
-    return Runs((a.family, a.variant, a.part, a.outcome == "correct") for a in attempts)
+def runs_of(attempts: Iterable[Graded], right: Container[str] = ("correct",)) -> Runs:
+    return Runs((a.family, a.variant, a.part, a.outcome in right) for a in attempts)
+
+
+def _both_ways(attempts: list[Graded]) -> ranking.BothWays:
+    lower, is_open = runs_of(attempts), "undecided" in column(attempts, "outcome")
+    upper = runs_of(attempts, ("correct", "undecided")) if is_open else lower
+    return ranking.BothWays(lower, upper)
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ def build(
     """The rows, and the paired comparisons that rank them."""
     scored = []
     for group in groups(attempts, GROUP).values():
-        runs = runs_of(group)
+        runs = _both_ways(group)
         row = _standing(group, runs, context.external)
         scored.append((_with_origin(row, group, context), runs))
     scored.sort(key=lambda pair: (_board(pair[0]), _order(pair[0])))
@@ -78,8 +84,9 @@ def _listed(cells: Iterable[str]) -> str:
     return "; ".join(sorted({name for cell in set(cells) for name in cell.split("; ") if name}))
 
 
-def _standing(attempts: list[Graded], runs: Runs, external: External) -> Standing:
-    first, score = attempts[0], runs.score()
+def _standing(attempts: list[Graded], both: ranking.BothWays, external: External) -> Standing:
+    first, runs = attempts[0], both.lower
+    score = runs.score()
     outcomes, reviews = Counter(column(attempts, "outcome")), Counter(column(attempts, "review"))
     answered = attempts if first.control else [a for a in attempts if a.requests]
     used = column(answered, "usage")
@@ -116,6 +123,10 @@ def _standing(attempts: list[Graded], runs: Runs, external: External) -> Standin
     if any(column(attempts, "awaiting")):
         scores = external.get((row.entry, row.track)) if row.level == "challenge" else None
         row = _without_verdicts(row, *(scores or ([], "")))
+    else:
+        upper = score.accuracy if both.upper is runs else both.upper.overall()
+        low, high = bounds(upper, row.families)
+        row = replace(row, upper_accuracy=upper, upper_ci_low=low, upper_ci_high=high)
     if row.accuracy is not None:
         low, high = clopper_pearson(row.accuracy, row.families)
         row = replace(row, exact_low=low, exact_high=high)

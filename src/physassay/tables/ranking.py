@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,6 +10,13 @@ from physassay.records import Record
 from physassay.stats.paired import ALPHA, Difference, difference, families_needed, holm
 from physassay.stats.scores import Runs
 from physassay.tables.standing import Standing
+
+
+class BothWays(NamedTuple):
+    """An entry's runs with its undecided attempts as wrong, and as right. Often they are one."""
+
+    lower: Runs
+    upper: Runs
 
 
 class Comparison(Record, frozen=True):
@@ -34,6 +42,8 @@ class Comparison(Record, frozen=True):
     spread: float
     parts: int  # that both tried
     in_common: bool  # true if one of the two is frozen, and lacks some of the other's parts
+    worst_difference: float  # if the entry's undecided attempts are wrong, and the other's right
+    p_either_way: float  # the largest, however they are counted, after Holm's correction
 
 
 def paired(first: Runs, second: Runs, same_parts: bool = True) -> Difference | None:
@@ -44,7 +54,7 @@ def paired(first: Runs, second: Runs, same_parts: bool = True) -> Difference | N
     return difference(gaps) if gaps else None
 
 
-def rank(board: list[tuple[Standing, Runs]]) -> tuple[list[Standing], list[Comparison]]:
+def rank(board: list[tuple[Standing, BothWays]]) -> tuple[list[Standing], list[Comparison]]:
     """Give rows that are in order their `rank` and `position`, and return the comparisons."""
     rows, runs = {row.entry: row for row, _ in board}, {row.entry: own for row, own in board}
     # Neither a control nor a row with missing attempts has a place among the models.
@@ -74,16 +84,28 @@ def rank(board: list[tuple[Standing, Runs]]) -> tuple[list[Standing], list[Compa
     return list(rows.values()), comparisons + _compared(board[0][0], pairs, runs, True)
 
 
+def _either_way(first: BothWays, second: BothWays, observed: Difference) -> tuple[float, float]:
+    """The least lead of the first, and its largest p-value, however undecided attempts count."""
+    ways = dict.fromkeys(itertools.product(first, second))
+    del ways[first.lower, second.lower]
+    gaps = [observed, *filter(None, itertools.starmap(paired, ways))]
+    p_value = max(gap.p_value if gap.difference > 0 else 1.0 for gap in gaps)
+    return min(gap.difference for gap in gaps), p_value
+
+
 def _compared(
-    row: Standing, pairs: list[tuple[str, str]], runs: dict[str, Runs], in_common: bool
+    row: Standing, pairs: list[tuple[str, str]], both: dict[str, BothWays], in_common: bool
 ) -> list[Comparison]:
+    runs = {name: own.lower for name, own in both.items()}
     gaps: dict[tuple[str, str], Difference] = {}
     for a, b in pairs:
         if gap := paired(runs[a], runs[b]):
             behind = in_common and gap.difference < 0  # on the parts in common
             gaps |= {(b, a): paired(runs[b], runs[a]) or gap} if behind else {(a, b): gap}
     comparisons, corrected = [], holm([gap.p_value for gap in gaps.values()])
-    for ((a, b), gap), p in zip(gaps.items(), corrected, strict=True):
+    worst = {(a, b): _either_way(both[a], both[b], gap) for (a, b), gap in gaps.items()}
+    cautious = holm([p_value for _, p_value in worst.values()])
+    for ((a, b), gap), p, either in zip(gaps.items(), corrected, cautious, strict=True):
         needed = families_needed(gap.difference, gap.spread, len(gaps))
         comparisons.append(
             Comparison(
@@ -94,11 +116,13 @@ def _compared(
                 entry=a,
                 other=b,
                 p_holm=p,
-                separated=bool(p <= ALPHA),
+                separated=bool(either <= ALPHA),
                 families_needed=needed,
                 more_families=0 if p <= ALPHA else needed and max(1, needed - gap.families),
                 parts=len(runs[a].counts.keys() & runs[b].counts.keys()),
                 in_common=in_common,
+                worst_difference=worst[a, b][0],
+                p_either_way=either,
                 **gap._asdict(),
             )
         )

@@ -50,10 +50,12 @@ def _leaderboard(results: Results) -> Table:
     rows = results.rows
     # The exact interval is the one to quote where each family is all right or all wrong.
     exact = zip(interval(rows, "exact"), rows.attempts == rows.families, strict=True)
+    is_open = bool((rows.undecided.astype(bool) & rows.correct.notna()).any())
     view: View = {
         "Rank": rows["rank"],
         "Entry": rows.entry,
         **_score_view(rows),
+        **({"If undecided are right (%)": percent(rows.upper_accuracy)} if is_open else {}),
         "Consistent (%)": percent(rows.consistent),
         "Attempts": rows.attempts,
         "Cost ($)": map(dollars, rows.cost_usd),
@@ -64,6 +66,8 @@ def _leaderboard(results: Results) -> Table:
         "Intervals count each family once. An entry's rank is one more than the number of entries "
         "that are significantly ahead of it. Consistent is right in at least 80% of runs."
     )
+    if is_open:
+        note += " Accuracy counts undecided attempts as wrong, and a lead must hold either way."
     columns = Standing.__struct_fields__
     return Table("leaderboard", "Leaderboard", note, columns, rows, panels(rows, view))
 
@@ -71,6 +75,9 @@ def _leaderboard(results: Results) -> Table:
 def _comparisons(results: Results) -> Table:
     rows = results.comparisons
     view: View = {"Entry": rows.entry, "Against": rows.other, **_gap_view(rows)}
+    if any(rows.p_either_way != rows.p_holm) or any(rows.worst_difference != rows.difference):
+        view["Worst case of the undecided (points)"] = percent(rows.worst_difference, sign="+")
+        view["p (either way)"] = amount(rows.p_either_way, ".2g")
     view["More families needed"] = amount(rows.more_families)
     view["Only on"] = [
         f"{r.parts} parts in common" if r.in_common else "" for r in frames.rows(rows)

@@ -79,6 +79,9 @@ class Standing(Record, frozen=True, kw_only=True):
     comparable: bool | None = None  # with the benchmark's published scores, if it has any
     release: str = ""  # whose questions, gold and prompts it was measured on
     external: int = 0  # attempts whose outcome is another tool's verdict
+    upper_accuracy: float | None = None  # if every undecided attempt is right
+    upper_ci_low: float | None = None
+    upper_ci_high: float | None = None
 
 
 MIXABLE = {

@@ -22,6 +22,7 @@ from physassay.gold.solvers import data, solutions
 from physassay.history import archive, changes, citation, releases, snapshot
 from physassay.history.releases import Release
 from physassay.history.snapshot import EntryState, Snapshot
+from physassay.migrations import ranks
 from physassay.models import store, templates
 from physassay.private.tools import dvc
 from physassay.records import Graded, Statement
@@ -194,7 +195,8 @@ def verify(workspace: Workspace, release: Release, cores: int) -> Snapshot:
         _rebuild(restored, contents.overrides, cores, folder)
         rebuilt = state_of(*last_run.load(restored))
         found = list(_state_differences(contents.snapshot, rebuilt))
-        found += _row_differences(read_csv(folder / LEADERBOARD), _published(restored))
+        rows, compared = map(read_csv, (folder / LEADERBOARD, restored.results / "comparisons.csv"))
+        found += _row_differences(rows, ranks.as_released(rows, _published(restored), compared))
     if found:
         more = [f"and {len(found) - _SHOWN} more"] if found[_SHOWN:] else []
         made = f"It was made by physassay {release.physassay}, and this is {__version__}."
