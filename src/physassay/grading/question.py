@@ -27,6 +27,15 @@ class Traits(NamedTuple):
     work: float = 1  # of grading one answer, where running code is 1
 
 
+class ItemQuestion(NamedTuple):
+    """One of the several results that a question asks for."""
+
+    label: str  # "a", "b(ii)" or ""
+    name: str  # the left-hand side of its key, or ""
+    key: str  # as it was typed
+    question: "Question | None"  # None is prose, which a person decides
+
+
 @dataclass(frozen=True)
 class Question:
     """Build one with `Grader.question`. Values are trees."""
@@ -47,6 +56,9 @@ class Question:
     private: bool = False  # its comparison may print nothing
     conventions: tuple[Convention, ...] = ()
     componentwise: bool = False  # of real and imaginary parts
+    context: str = ""  # the question's words, which may give a customary name another meaning
+    written: bool = False  # the tolerance is that of the gold as it is written
+    items: tuple[ItemQuestion, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("rtol", "atol"):
@@ -127,14 +139,15 @@ def read_symbols(symbols: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """Each symbol's domain, from its `above`, `below` and `assumptions`."""
     domains = {}
     for name, given in symbols.items():
-        if unknown := (given or {}).keys() - {"above", "below", "assumptions"}:
+        given = given or {}
+        if unknown := given.keys() - {"above", "below", "assumptions"}:
             raise ValueError(f"the symbol {name} has the unknown key {min(unknown)}")
-        words = {*(given or {}).get("assumptions", ())}
-        ends = {k: parse_number(str(v)) for k, v in (given or {}).items() if k != "assumptions"}
-        if "above" in ends and ends["above"][0] in ("Rational", "Float"):
-            words |= set() if ends["above"][1].startswith("-") else {"positive"}
-        domains[name] = {
-            "assumptions": sorted(words | {"complex" if "complex" in words else "real"})
-        }
-        domains[name] |= ends
+        words = set(given.get("assumptions", ()))
+        ends = {k: parse_number(str(v)) for k, v in given.items() if k != "assumptions"}
+        above = ends.get("above")
+        if above and above[0] in ("Rational", "Float") and not above[1].startswith("-"):
+            words.add("positive")
+        if "complex" not in words:
+            words.add("real")
+        domains[name] = {"assumptions": sorted(words), **ends}
     return domains

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from physassay.grading.judging import Helpers
-from physassay.grading.question import Question, Traits
+from physassay.grading.question import ItemQuestion, Question, Traits
 from physassay.grading.rounding import as_asked
 from physassay.grading.verdict import Verdict
 from physassay.notation.number_syntax import parse_number
 from physassay.values.render import text
-from physassay.values.tree import MINUS_ONE, ONE, Tree
+from physassay.values.tree import ONE, Tree, minus
 
 Tests = list[list[Any]]
 Interface = tuple[str, list[str], Tests | None]  # a question's preamble, arguments and tests
@@ -54,6 +54,10 @@ class Kind(abc.ABC):
         """Whether `read` takes this `answer` of problem.yaml. Any other is read as an anchor is."""
         return True
 
+    def items(self, question: Question) -> tuple[ItemQuestion, ...]:
+        """The results that are judged one by one, if the kind has such."""
+        return ()
+
     def interface(self, gold: Any, tests: Tests) -> Interface:
         """How an answer is called, where only a typed gold says so."""
         return "", [], None
@@ -79,7 +83,7 @@ class Kind(abc.ABC):
         for name in symbols:
             symbol = ["Symbol", name]
             found[name] = _shaped(gold, symbol, 0)
-            found[f"1 - {name}"] = _shaped(gold, ["Add", ONE, ["Mul", MINUS_ONE, symbol]], 1)
+            found[f"1 - {name}"] = _shaped(gold, minus(ONE, symbol), 1)
         return found
 
 
