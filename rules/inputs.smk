@@ -77,7 +77,11 @@ def get_certificates(wildcards):
 def get_again(wildcards, output):
     """Forcing certification also reaches the problems that have no job of their own."""
     fixed = (files for files in all_gold() if not files.roles)
-    return "--again" if any(get_forced()) and any(is_again(files, "certificate") for files in fixed) else ""
+    return (
+        "--again"
+        if any(get_forced()) and any(is_again(files, "certificate") for files in fixed)
+        else ""
+    )
 
 
 def get_all_gold(wildcards):
