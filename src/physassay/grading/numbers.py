@@ -17,14 +17,13 @@ from physassay.grading.matching import Matcher, every
 from physassay.grading.quantities import in_unit, split, units_of
 from physassay.grading.question import Question
 from physassay.grading.units import Conversion, UnknownUnit, conversions, is_same
-from physassay.grading.verdict import Verdict
+from physassay.grading.verdict import DOUBT, HEDGE, Verdict
 from physassay.notation.number_syntax import without_units
 from physassay.notation.plain_text import normalise
 from physassay.values.exact import NotExact, exact
 from physassay.values.render import brief
 from physassay.values.tree import LimitError, Tree, fraction, heads, minus, walk
 
-HEDGE, DOUBT = "a hedge", "the reply also gives"
 _HUNDRED: Tree = ["Rational", "100"]
 
 

@@ -16,6 +16,7 @@ Outcome = Literal[
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 RAISED = "the comparison failed"  # begins the reason of a comparison that raised an exception
+HEDGE, DOUBT = "a hedge", "the reply also gives"  # begin the reasons that name a second value
 
 
 class ItemVerdict(NamedTuple):

@@ -1,0 +1,309 @@
+"""Aligns the results that a reply states with a question's items: by label, name, then value."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from physassay.grading.judging import Helpers
+from physassay.grading.locate import cues, pieces, remarks, scanner
+from physassay.grading.locate.scanner import Rank, Statement
+from physassay.grading.question import ItemQuestion
+from physassay.grading.results import judge_result, name_of, same_name, split_results
+from physassay.grading.verdict import DOUBT, HEDGE, Verdict
+
+_MOST_RESULTS, _MOST_OFFERS = 60, 8
+_WORDS = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|[\s.,;]|\\q?quad")
+_LAST_SIDE = re.compile(r"(.*(?:[=≈]|\\approx|\\simeq))?\s*(-?)(.*)", re.DOTALL)
+_CHAIN = re.compile(r"[=≈]|\\approx|\\simeq")
+
+
+class Result(NamedTuple):
+    text: str
+    label: str
+    name: str
+    words: str  # that introduce it inside its box
+    statement: Statement
+
+    @property
+    def rank(self) -> Rank:
+        return self.statement.rank
+
+
+class Aligned(NamedTuple):
+    verdict: Verdict
+    result: Result | None = None
+
+
+def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
+    """Each result of each statement of a prepared reply."""
+    found, stated = [], scanner.statements(text)
+    boxes = [statement for statement in stated if statement.rank == Rank.BOX]
+    for statement in stated:
+        parts = [
+            pieces.without_opening(part)._replace(label=piece.label, words=piece.words)
+            for piece in pieces.divided(statement.text)
+            for part in split_results(piece.text)
+            if _WORDS.sub("", part) or re.search(r"\d", part)
+        ]
+        # The only box may sum up every part, though it stands under the last.
+        inherited = "" if boxes == [statement] and len(parts) > 1 else statement.label
+        for part in parts:
+            name, label = name_of(part.text), part.label or inherited
+            branches = pieces.branches(part.text)
+            if branches and (branch := name_of(branches[0])):
+                name = branch
+            if len(branches) < 2 or sum(bool(same_name(name, item.name)) for item in items) < 2:
+                branches = [part.text]
+            found += [Result(branch, label, name, part.words, statement) for branch in branches]
+    return found[-_MOST_RESULTS:]
+
+
+def _within(one: str, other: str) -> bool:
+    """Whether two labels may be of one part. No label may be of any."""
+    short, long = sorted((one, other), key=len)
+    return short in ("", long, long.partition("(")[0])
+
+
+def negated(text: str) -> str:
+    """A result with the sign of its last side's first term changed."""
+    side = _LAST_SIDE.fullmatch(text)
+    assert side
+    name = text.partition("=")[0] + "=" if side[1] and "=" in text else ""
+    return f"{name} {'' if side[2] else '-'}{side[3]}"
+
+
+class Alignment:
+    def __init__(self, text: str, items: Sequence[ItemQuestion], helpers: Helpers) -> None:
+        self.text, self.items, self._helpers = text, items, helpers
+        self.results = results(text, items)
+        self._verdicts: dict[tuple[int, str], Verdict] = {}
+        self._cpu_left = float(helpers.cpu_seconds)  # one allowance for the whole reply
+        self._parts = sorted({r.label.partition("(")[0] for r in self.results} - {""})
+        self._matched: dict[int, Result] = {}
+
+    def verdicts(self) -> list[Aligned]:
+        indices = range(len(self.items))
+        # Those that the reply labels or names choose first, so that no other takes their result.
+        for index in sorted(indices, key=lambda n: not any(self._named(n, r) for r in self.results)):
+            if match := self._match(index):
+                self._matched[index] = match
+        return [self._aligned(index) for index in indices]
+
+    def judged(self, index: int, text: str) -> Verdict:
+        question = self.items[index].question
+        if not question or self._cpu_left <= 0:
+            return Verdict("undecided", "the comparison exceeded its time")
+        if (index, text) not in self._verdicts:
+            worker = self._helpers.renewed()
+            self._verdicts[index, text] = judge_result(text, question, self._helpers)
+            self._cpu_left -= self._helpers.cpu_seconds - worker.cpu_left
+        return self._verdicts[index, text]
+
+    def _named(self, index: int, result: Result) -> bool:
+        name = self.items[index].name
+        return bool(name and result.name and same_name(name, result.name))
+
+    def _labelled(self, index: int, result: Result) -> bool:
+        label = self.items[index].label
+        return bool(label and result.label and _within(label, result.label))
+
+    def _part(self, index: int) -> str:
+        """An item's label. Failing that, its place tells, if there is a part for each item."""
+        if any(item.label for item in self.items):
+            return self.items[index].label
+        letters = list("abcdefgh"[: len(self.items)])
+        return letters[index] if self._parts == letters and len(letters) == len(self.items) else ""
+
+    def _open_to(self, index: int, result: Result) -> bool:
+        """Whether the reply has not given a result to another item, by its label or its name."""
+        if not _within(self.items[index].label, result.label):
+            return False
+        others = (n for n, item in enumerate(self.items) if _within(item.label, result.label))
+        return self._named(index, result) or not any(self._named(n, result) for n in others)
+
+    def _match(self, index: int) -> Result | None:
+        """The firmest result that agrees with an item, and is not another item's."""
+        part = self._part(index)
+        candidates = sorted(
+            (result for result in self.results if self._open_to(index, result)),
+            key=lambda r: (-r.rank, not self._named(index, r), not _within(part, r.label)),
+        )
+        for result in candidates if self.items[index].question else ():
+            taken = any(result is other for other in self._matched.values())
+            # A chain may give a formula for one item and its number for the next.
+            shared = len(_CHAIN.findall(result.text)) > 1 and self._named(index, result)
+            if (not taken or shared) and self.judged(index, result.text):
+                return result
+        return None
+
+    def _is_spare(self, result: Result) -> bool:
+        """Whether a result is neither matched nor a repetition of one that is."""
+        return not any(
+            self._open_to(index, result) and self.judged(index, result.text)
+            for index in self._matched
+        )
+
+    def _aligned(self, index: int) -> Aligned:
+        if not self.items[index].question:
+            return Aligned(Verdict("undecided", "the key is not a formula, so a person decides"))
+        if result := self._matched.get(index):
+            verdict = self.judged(index, result.text)
+            if doubt := self._disordered(index, result) or self._contradicted(index, result):
+                return Aligned(Verdict("undecided", doubt, verdict.answer), result)
+            return Aligned(self._qualified(index, result), result)
+        offered = self._surely_offered(index)
+        if not offered:
+            return Aligned(Verdict("undecided", "no result of the reply is surely this one"))
+        verdicts = [self._qualified(index, result) for result in offered]
+        for verdict, result in zip(verdicts, offered, strict=True):
+            if verdict.outcome == "undecided":
+                return Aligned(verdict, result)
+        if any(verdicts) and (len(verdicts) > 1 or self.judged(index, offered[0].text)):
+            return Aligned(Verdict("undecided", "one result would have to serve for two items"))
+        return Aligned(verdicts[-1], offered[-1])
+
+    def _disordered(self, index: int, result: Result) -> str:
+        """Where neither a label nor a name tells two results apart, their order must."""
+        for other, theirs in self._matched.items():
+            told = any(
+                self._labelled(own, r) and not self._labelled(rest, r)
+                or self._named(own, r) and not self._named(rest, r)
+                for own, rest, r in ((index, other, result), (other, index, theirs))
+            )
+            if other == index or told or theirs is result:
+                continue
+            if result.label and theirs.label and result.label != theirs.label:
+                before = result.label < theirs.label
+            elif result.rank == theirs.rank:
+                before = self.results.index(result) < self.results.index(theirs)
+            else:
+                continue
+            if before != (index < other) and not self.judged(index, theirs.text):
+                return "it matches only in another order"
+        return ""
+
+    def _contradicted(self, index: int, result: Result) -> str:
+        """Another result that may be for the same item, and that the match does not outrank."""
+        for other in self.results:
+            earlier = other.statement.end <= result.statement.start
+            between = self.text[other.statement.end : result.statement.start]
+            outranked = other.rank < result.rank or cues.CORRECTION.search(between)
+            if other is result or (earlier and outranked) or not self._open_to(index, other):
+                continue
+            label = result.label or self.items[index].label
+            same = self._named(index, other) or (other.name and other.name == result.name)
+            if not _within(label, other.label) or (other.name and not same):
+                continue
+            if not same and other.rank < max(result.rank, Rank.SUMMARY):
+                continue
+            differs = self.judged(index, other.text).outcome == "wrong"
+            if (differs or other.rank > result.rank) and self._is_spare(other):
+                if same or not self._is_wanted(index, other):
+                    return f"{DOUBT} {other.text[:80]}"
+        return ""
+
+    def _is_wanted(self, index: int, result: Result) -> bool:
+        """Whether another item, which has no match, may be what a result is for."""
+        others = set(range(len(self.items))) - self._matched.keys() - {index}
+        return any(self._open_to(other, result) for other in others)
+
+    def _surely_offered(self, index: int) -> list[Result]:
+        """What the reply gives for an item that nothing matches, where that is beyond doubt."""
+        item, part = self.items[index], self._part(index)
+        others = [n for n in range(len(self.items)) if n != index]
+        free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
+        named = [
+            result
+            for result in free
+            if self._named(index, result)
+            and _within(part, result.label)
+            and (result.rank > Rank.SECTION or part)
+            and not any(
+                self._named(n, result)
+                and _within(self._part(n), result.label)
+                and n not in self._matched
+                for n in others
+            )
+        ]
+        if named:
+            return _firmest(named)
+        if part and not any(_within(part, self._part(n)) and self._part(n) for n in others):
+            labelled = _firmest([r for r in self.results if r.label and _within(part, r.label)])
+            if len(labelled) == 1 and (item.label or labelled[0] in free):
+                return labelled if labelled[0].rank > Rank.SECTION or item.label else []
+        listed = _firmest(self.results)
+        if len(listed) != len(self.items) or listed[0].rank == Rank.SECTION:
+            return []
+        in_place = all(result.text == listed[n].text for n, result in self._matched.items())
+        return [listed[index]] if in_place and listed[index] in free else []
+
+    def _qualified(self, index: int, result: Result) -> Verdict:
+        """The verdict on a result, after all that the reply says of it."""
+        statement = result.statement
+        later = [r.statement.start for r in self.results if r.statement.start >= statement.end]
+        end = cues.sentence_start(self.text, later[0]) if later else len(self.text)
+        if later and end <= statement.end:
+            end = later[0] - (self.text[later[0] - 1] == "$")
+        found = remarks.around(self.text[:end], statement)
+        alone = sum(r.statement is statement for r in self.results) == 1
+        if found.problem or cues.DENIAL.search(result.words):
+            problem = found.problem or "the formula is a bound or a denial"
+            return Verdict("wrong" if alone and not later and found.problem else "undecided", problem)
+        if found.replaced and (later or len(self.items) > 1):
+            return Verdict("undecided", "the reply goes on to revise its answer")
+        unit = found.text.removeprefix(statement.text) if alone else ""
+        found.text = found.text if found.replaced else result.text + unit
+        found.words += result.words
+        if later:
+            found.doubts = []  # they are the working of the next result
+            found.unsure = found.unsure or self._later_revision(later[0], statement)
+        for offers in (found.rivals, found.doubts):
+            offers[:] = [offer for offer in offers if self._bears_on(index, result, offer)]
+        return weighed(found, lambda text: self.judged(index, text))
+
+    def _later_revision(self, following: int, statement: Statement) -> str:
+        """A reply that takes something back at its end may mean any of its results."""
+        if re.search(r"\b(?:or|alternatively)\W*\Z", self.text[statement.end : following], re.I):
+            return "the reply offers an alternative"
+        last = remarks.around(self.text, self.results[-1].statement)
+        revised = last.problem or last.replaced or "revise" in last.unsure
+        return "the reply goes on to revise its answer" if revised else ""
+
+    def _bears_on(self, index: int, result: Result, offer: str) -> bool:
+        name = name_of(offer)
+        return not name or name == result.name or bool(same_name(name, self.items[index].name))
+
+
+def _firmest(found: list[Result]) -> list[Result]:
+    """The distinct results of the highest rank. A summary that repeats one adds nothing."""
+    top = max((result.rank for result in found), default=Rank.BOX)
+    distinct: dict[str, Result] = {}
+    for result in found:
+        if result.rank == top:
+            value = re.sub(r"\s|\\[,;! ]|(?<=\\)[dt](?=frac)", "", result.text)
+            repeats = not result.name and any(key.endswith(f"={value}") for key in distinct)
+            if not repeats:
+                distinct[value] = result
+    return list(distinct.values())
+
+
+def weighed(found: remarks.Found, judge: Callable[[str], Verdict]) -> Verdict:
+    """The verdict on a formula, given its rivals and the doubts about it."""
+    verdict, unsure = judge(found.text), found.unsure
+    offers = found.rivals + found.doubts
+    for other in offers[:_MOST_OFFERS] if verdict else ():
+        if not (second := judge(other)):
+            hedge = other in found.rivals and second.outcome == "wrong"
+            reason = f"{HEDGE}: the reply also offers" if hedge else DOUBT
+            answer = f"{verdict.answer} or {second.answer}"
+            return Verdict("wrong" if hedge else "undecided", f"{reason} {other[:80]}", answer)
+    if verdict.outcome == "wrong" and not found.rivals:
+        for other in found.doubts[:_MOST_OFFERS]:
+            if second := judge(other):
+                answer = f"{verdict.answer} or {second.answer}"
+                return Verdict("undecided", f"{DOUBT} {other[:80]}", answer)
+        if (word := cues.SIGNED.search(found.words)) and judge(negated(found.text)):
+            unsure = f"`{word[0]}` may carry the sign"
+    if len(offers) > _MOST_OFFERS:
+        unsure = "the reply goes on with many more formulas"
+    return Verdict("undecided", unsure, f"{verdict.answer} ({unsure})") if unsure else verdict
