@@ -84,7 +84,9 @@ class Alignment:
     def verdicts(self) -> list[Aligned]:
         indices = range(len(self.items))
         # Those that the reply labels or names choose first, so that no other takes their result.
-        for index in sorted(indices, key=lambda n: not any(self._named(n, r) for r in self.results)):
+        for index in sorted(
+            indices, key=lambda n: not any(self._named(n, r) for r in self.results)
+        ):
             if match := self._match(index):
                 self._matched[index] = match
         return [self._aligned(index) for index in indices]
@@ -166,8 +168,8 @@ class Alignment:
         """Where neither a label nor a name tells two results apart, their order must."""
         for other, theirs in self._matched.items():
             told = any(
-                self._labelled(own, r) and not self._labelled(rest, r)
-                or self._named(own, r) and not self._named(rest, r)
+                (self._labelled(own, r) and not self._labelled(rest, r))
+                or (self._named(own, r) and not self._named(rest, r))
                 for own, rest, r in ((index, other, result), (other, index, theirs))
             )
             if other == index or told or theirs is result:
@@ -197,9 +199,9 @@ class Alignment:
             if not same and other.rank < max(result.rank, Rank.SUMMARY):
                 continue
             differs = self.judged(index, other.text).outcome == "wrong"
-            if (differs or other.rank > result.rank) and self._is_spare(other):
-                if same or not self._is_wanted(index, other):
-                    return f"{DOUBT} {other.text[:80]}"
+            unclaimed = self._is_spare(other) and (same or not self._is_wanted(index, other))
+            if (differs or other.rank > result.rank) and unclaimed:
+                return f"{DOUBT} {other.text[:80]}"
         return ""
 
     def _is_wanted(self, index: int, result: Result) -> bool:
@@ -248,7 +250,9 @@ class Alignment:
         alone = sum(r.statement is statement for r in self.results) == 1
         if found.problem or cues.DENIAL.search(result.words):
             problem = found.problem or "the formula is a bound or a denial"
-            return Verdict("wrong" if alone and not later and found.problem else "undecided", problem)
+            return Verdict(
+                "wrong" if alone and not later and found.problem else "undecided", problem
+            )
         if found.replaced and (later or len(self.items) > 1):
             return Verdict("undecided", "the reply goes on to revise its answer")
         unit = found.text.removeprefix(statement.text) if alone else ""

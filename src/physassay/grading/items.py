@@ -13,7 +13,6 @@ from physassay.grading.verdict import ItemVerdict, Verdict
 from physassay.storage.files import digest
 
 
-
 def entries(key: list[str], context: str = "") -> tuple[ItemQuestion, ...]:
     """An item for each distinct entry of a key."""
     items: dict[tuple[str, str], ItemQuestion] = {}
@@ -29,8 +28,13 @@ def of_question(question: Question) -> tuple[ItemQuestion, ...]:
     items = entries([entry[1] for entry in question.gold[1:]], question.context)
     if not question.rtol and not question.atol:
         return items
-    stated = {"rtol": question.rtol, "atol": question.atol, "written": False}
-    return tuple(i._replace(question=i.question and replace(i.question, **stated)) for i in items)
+    rtol, atol = question.rtol, question.atol
+    return tuple(
+        item._replace(question=replace(own, rtol=rtol, atol=atol, written=False))
+        if (own := item.question)
+        else item
+        for item in items
+    )
 
 
 def grade(reply: str, question: Question, helpers: Helpers) -> Verdict:
@@ -71,4 +75,6 @@ def whole(alignment: Alignment, aligned: list[Aligned]) -> Verdict:
     answer = "; ".join(item.answer or "?" for item in items)
     if not read or (spare and worst.outcome != "correct"):
         answer += f" (reply {digest(alignment.text)})"
-    return Verdict(worst.outcome, reason, "" if worst.outcome == "no_answer" else answer, items=items)
+    return Verdict(
+        worst.outcome, reason, "" if worst.outcome == "no_answer" else answer, items=items
+    )

@@ -29,7 +29,11 @@ def grade(reply: str, question: Question, helpers: Helpers) -> Verdict:
     verdict = weighed(found, lambda formula: judge_result(formula, question, helpers))
     unread = verdict.outcome == "undecided" and "cannot be read" in verdict.reason
     worded = "words" in verdict.reason and not re.search(r"[\d\\]", found.text)
-    return verdict._replace(outcome="no_answer") if unread and (worded or not found.marked) else verdict
+    return (
+        verdict._replace(outcome="no_answer")
+        if unread and (worded or not found.marked)
+        else verdict
+    )
 
 
 def _by_members(text: str, question: Question, helpers: Helpers) -> Verdict | None:
@@ -41,7 +45,9 @@ def _by_members(text: str, question: Question, helpers: Helpers) -> Verdict | No
         members.append(ItemQuestion("", name_of(key := as_text(gold)), key, own))
     alignment = Alignment(text, members, helpers)
     statements = {result.statement for result in alignment.results}
-    if len(alignment.results) < 2 or (len(statements) == 1 and not any(r.label for r in alignment.results)):
+    if len(alignment.results) < 2 or (
+        len(statements) == 1 and not any(r.label for r in alignment.results)
+    ):
         return None
     aligned = alignment.verdicts()
     verdict = items.whole(alignment, aligned)._replace(items=())

@@ -103,7 +103,7 @@ COUNTED = words(
     r"per (?:atom|molecule|particle|site|spin|bond|nucleon|photon|electron|unit cell|ion)"
 )
 # Words that may carry a result's sign, as in "20 J is lost".
-SIGNED = _words(
+SIGNED = words(
     r"\b(?:magnitude|absolute|los[ts]\w*|decreas\w+|reduc\w+|releas\w+|lower\w*|drops?|lags?"
     r"|(?:down|in|back)wards?|down|left|opposite|negative|below|attract\w+|clockwise|towards?)\b"
 )

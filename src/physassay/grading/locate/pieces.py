@@ -101,7 +101,7 @@ def _rows(text: str) -> list[str]:
         unnamed_term = row[0] == "-" and not re.search(_SIGN, row) and rows and "=" in rows[-1]
         if rows and (_GOES_ON.match(row) or unnamed_term or rows[-1].endswith(("=", "+", "-"))):
             rows[-1] += f" {row}"
-        elif rows and (_CLAUSE.match(row) or _CLAUSE.search(rows[-1]) and not _labelled(row)[1:]):
+        elif rows and (_CLAUSE.match(row) or (_CLAUSE.search(rows[-1]) and not _labelled(row)[1:])):
             rows[-1] += f", {row}"
         else:
             rows.append(row)

@@ -26,8 +26,8 @@ _BOXED = re.compile(rf"{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
 _SYMBOL = re.compile(r"\\?[a-zA-Z]+(?:_\S+)?|")
 _PART = re.compile(
     r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:(?i:(?:(?:final )?(?:answer|solution) )?(?:for |to )?"
-    r"(?:part|step(?= \())) \(?(?P<worded>[a-h])\b\)?|\(?(?P<bare>[a-h])\)|(?=\((?:i|ii|iii|iv|v)\)))"
-    r"[ *]*(?:\((?P<sub>i|ii|iii|iv|v)\))?"
+    r"(?:part|step(?= \())) \(?(?P<worded>[a-h])\b\)?|\(?(?P<bare>[a-h])\)"
+    r"|(?=\((?:i|ii|iii|iv|v)\)))[ *]*(?:\((?P<sub>i|ii|iii|iv|v)\))?"
 )
 _SUMMARY = re.compile(
     r"(?im)\bfinal[ _]+(?:\w+ )?(?:answer|result)s?\b(?! for part)|^[ #*]*(?:in |to )?summar\w+"
