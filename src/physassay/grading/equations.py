@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from physassay.grading.verdict import Verdict
-from physassay.notation.expressions import negated
+from physassay.notation.resolve import negated
 from physassay.values.exact import NotExact, exact
 from physassay.values.tree import ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
 
@@ -28,12 +28,12 @@ def difference(left: Tree, right: Tree) -> Tree:
     return ["Add", left, negated(right)]
 
 
-def _degrees(tree: Tree, name: str) -> set[int] | None:
+def degrees(tree: Tree, name: str) -> set[int] | None:
     """The powers of the symbol that occur, or None if it occurs in another way."""
     if name not in symbols_of(tree) or tree[0] == "Symbol":
         return {int(tree == ["Symbol", name])}
-    parts = [_degrees(child, name) for child in tree[1:]] if tree[0] in ("Add", "Mul") else []
-    if tree[0] == "Pow" and (base := _degrees(tree[1], name)):
+    parts = [degrees(child, name) for child in tree[1:]] if tree[0] in ("Add", "Mul") else []
+    if tree[0] == "Pow" and (base := degrees(tree[1], name)):
         try:
             power, imaginary = exact(tree[2])
         except NotExact:
@@ -55,10 +55,10 @@ def _degrees(tree: Tree, name: str) -> set[int] | None:
 
 
 def _solved(whole: Tree, name: str, positive: bool) -> _Solved | None:
-    degrees = _degrees(whole, name)
-    if not degrees or len(degrees) != 2 or (not positive and degrees != {0, 1}):
+    powers = degrees(whole, name)
+    if not powers or len(powers) != 2 or (not positive and powers != {0, 1}):
         return None
-    low, power = min(degrees), max(degrees) - min(degrees)
+    low, power = min(powers), max(powers) - min(powers)
     at_one, at_two = (substituted(whole, ["Symbol", name], rational(v)) for v in (1, 2))
     at_two = ["Mul", at_two, rational(Fraction(2) ** -low)]
     slope: Tree = ["Mul", difference(at_two, at_one), rational(Fraction(1, 2**power - 1))]

@@ -31,7 +31,10 @@ def every(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 class Matcher:
-    def __init__(self, question: Question, worker: BoundedWorker) -> None:
+    """The `manner` goes to the comparison of expressions."""
+
+    def __init__(self, question: Question, worker: BoundedWorker, manner: str = "declared") -> None:
+        self.manner = manner
         self.question = question
         self.worker = worker
 
@@ -131,6 +134,7 @@ class Matcher:
                 domains=self.question.domains,
                 tolerance=[rational(rtol), rational(atol)] if tolerant else None,
                 numbers=numbers,
+                manner=self.manner,
             )
         if value == target or (tolerant and within(value, target, rtol, atol)):
             return Verdict("correct", "equal" if value == target else "within tolerance")

@@ -1,12 +1,16 @@
 """Compares a value that has a unit with a gold that has another."""
 
+import dataclasses
 from collections.abc import Callable
 
 from physassay.grading import units
 from physassay.grading.units import Convention, UnknownUnit
 from physassay.grading.verdict import Verdict
-from physassay.values.tree import Tree
+from physassay.values.tree import Tree, inverse, walk
 
+OTHER_DIMENSION = "have different dimensions"
+_PI: Tree = ["Const", "pi"]
+_PER_TURN = inverse(["Mul", ["Rational", "2"], _PI])
 _PARTS = {"ppm": "1/1000000", "ppb": "1/1000000000"}
 
 
@@ -45,7 +49,10 @@ def in_unit(
         ways = units.conversions(given, wanted, declared)
     except UnknownUnit as unknown:
         return Verdict("undecided", f"the unit is not {wanted}, and `{unknown}` is unknown")
-    verdict = Verdict("wrong", f"{given} and {wanted} have different dimensions")
+    if units.counts_cycles(given, wanted) and _PI in walk(value):
+        # In "2π × 1 GHz" the cycles have been turned into radians already.
+        ways = [dataclasses.replace(way, factor=["Mul", way.factor, _PER_TURN]) for way in ways]
+    verdict = Verdict("wrong", f"{given} and {wanted} {OTHER_DIMENSION}")
     for way in ways:
         found = passes(way(value))
         if way.rests_on and (found or way.likely):

@@ -1,12 +1,13 @@
 """Converts between units exactly, through Pint, which is loaded only when two units differ."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from physassay.notation.unit_syntax import Factors, factors
+from physassay.notation.unit_syntax import Factors, factors, unprefixed
 from physassay.values.tree import ONE, Tree, rational
 
 Convention = Literal["cycles", "gaussian", "natural", "spectroscopic"]
@@ -27,6 +28,15 @@ _DEFINITIONS = (
 )
 _ZEROS = {"degC": Fraction("273.15"), "degF": Fraction("459.67") * 5 / 9}  # in kelvin
 _ANGLES = ("radian", "degree", "arcsecond", "arcminute", "turn", "revolutions_per_minute")
+# What else a symbol may stand for, as `h` does in e²/h and `mK` in W/mK.
+_OTHER_READINGS = {
+    "hour": ("planck_constant",),
+    "millikelvin": ("meter", "kelvin"),
+    "millisecond": ("meter", "second"),
+    "degree": ("kelvin",),
+    "oersted_as_si": ("gauss_as_si",),
+    "kilooersted_as_si": ("kilogauss_as_si",),
+}
 _BASES = ("[length]", "[mass]", "[time]", "[temperature]")
 
 
@@ -106,17 +116,39 @@ def _read(unit: str) -> Factors:
     return found
 
 
+def _without_prefixes(unit: Factors) -> tuple[Fraction, list[tuple[str, Fraction]]]:
+    parts = [(*unprefixed(name), power) for name, power in unit]
+    scale = sum((exponent * power for exponent, _, power in parts), Fraction(0))
+    return scale, sorted((name, power) for _, name, power in parts)
+
+
+def _read_otherwise(unit: Factors) -> Factors:
+    return tuple((new, n) for name, n in unit for new in _OTHER_READINGS.get(name, (name,)))
+
+
+def counts_cycles(given: str, wanted: str) -> bool:
+    """Whether the one is a frequency, and the other an angle in a time."""
+    source, target = (factors(unit, strict=False) or () for unit in (given, wanted))
+    return _power(source, "hertz") == _power(target, "radian") == 1
+
+
 @functools.lru_cache(1024)
 def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> list[Conversion]:
     """The ways to read a value in the wanted unit, the soundest first. Raises UnknownUnit."""
     if is_same(given, wanted):
         return [Conversion()]
     source, target = _read(given), _read(wanted)
+    (scale, plain), (other_scale, other_plain) = _without_prefixes(source), _without_prefixes(target)
+    if plain == other_plain and (scale - other_scale).denominator == 1:
+        return [Conversion(rational(Fraction(10) ** int(scale - other_scale)))]
+    pairs = itertools.product(*((unit, _read_otherwise(unit)) for unit in (source, target)))
+    source, target = next((p for p in pairs if _in_si(p[0])[1] == _in_si(p[1])[1]), (source, target))
     (size, dimension), (other_size, other) = _in_si(source), _in_si(target)
     ratio, rests_on = size / other_size, ""
     if dimension != other:
-        gap = {base: other.get(base, 0) - dimension.get(base, 0) for base in dimension | other}
-        return list(_through_constants(ratio, gap, declared))
+        if "au" in (given, wanted):  # which may be atomic units
+            raise UnknownUnit("au")
+        return list(_through_constants(source, target, declared))
     gaussian = [any("_as_si" in name for name, _ in unit) for unit in (source, target)]
     if gaussian[0] != gaussian[1] and "gaussian" not in declared:
         rests_on = "the convention `gaussian`"
@@ -138,9 +170,16 @@ def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> li
 
 
 def _through_constants(
-    ratio: Fraction, gap: dict[str, Any], declared: tuple[Convention, ...]
+    source: Factors, target: Factors, declared: tuple[Convention, ...]
 ) -> Iterator[Conversion]:
     """Where c, k_B and either ħ or h are 1, powers of them make up the gap in dimension."""
+    (size, dimension), (other_size, other) = _in_si(source), _in_si(target)
+    gap = {base: other.get(base, 0) - dimension.get(base, 0) for base in dimension | other}
+    if gap.get("[current]") and {"natural", "gaussian"} & {*declared}:
+        yield Conversion(rests_on="a system of electromagnetic units", likely="natural" in declared)
+    if {base for base, power in gap.items() if power} == {"[substance]"}:
+        factor = size / other_size * _size("avogadro_constant") ** int(gap["[substance]"])
+        yield Conversion(_exactly(factor), rests_on="a mole's standing for one", likely=False)
     length, mass, time, temperature = (Fraction(gap.pop(base, 0)) for base in _BASES)
     boltzmann = -temperature
     planck = mass - boltzmann
@@ -153,8 +192,17 @@ def _through_constants(
     systems = {"natural": "dirac_constant", "spectroscopic": "planck_constant"}
     for system in sorted(systems, key=lambda name: name not in declared):
         names = ("speed_of_light", systems[system], "boltzmann_constant")
-        factor = ratio
+        factor = size / other_size
         for name, power in zip(names, powers, strict=True):
             factor *= _size(name) ** int(power)
         rests_on = "" if system in declared else f"the convention `{system}`"
-        yield Conversion(_exactly(factor), rests_on=rests_on, likely=not rests_on)
+        # An energy is ħ times an angular frequency, and h times a number of cycles.
+        cycles = _power(source, "hertz") - _power(target, "hertz")
+        angles = _power(target, *_ANGLES) - _power(source, *_ANGLES)
+        turns = int(cycles if system == "natural" else angles) if planck else 0
+        factor *= (2 * _size("pi")) ** turns
+        if turns and system == "natural" and "cycles" not in declared:
+            rests_on = rests_on or "the convention `cycles`"
+        zero, other_zero = (_ZEROS.get(u[0][0], 0) if len(u) == 1 else 0 for u in (source, target))
+        offset = zero * factor / size - other_zero / other_size
+        yield Conversion(_exactly(factor), offset, rests_on, likely=system in declared)

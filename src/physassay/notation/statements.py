@@ -1,233 +1,371 @@
-"""Reads a whole formula: one or more relations or expressions, with their units and conditions.
+"""Parses a whole statement: its results, each with its label, relations, units and remarks."""
 
-Besides the heads of any tree, the result may have these:
-
-    Chain(a, b, …)          a = b = …
-    Greater(a, b, strict)   and And(…) for a < x < b
-    Relation(sign, a, b)    any other, such as ∝
-    Items(…), Either(…)     joined by commas, or by "or"
-    Quantity(a, unit)
-    Qualified(a, words)     as with "for r > R"
-"""
-
+import contextlib
+import functools
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from physassay.notation import syntax as s
 from physassay.notation import unit_syntax
-from physassay.notation.expressions import ExpressionReader
+from physassay.notation.expressions import ExpressionParser
 from physassay.notation.number_syntax import Unreadable
-from physassay.notation.tokens import OPENERS, Token, spelt, tokenise
-from physassay.values.tree import Tree, validate
+from physassay.notation.tokens import CLOSERS, OPENERS, Token, spelt, tokenise
 
-_ORDERS = ("<", ">", "≤", "≥")
-_RELATIONS = ("=", r"\sim", *_ORDERS, "≠", r"\propto", r"\to", r"\ll", r"\gg", r"\in")
+ORDERS = ("<", ">", "≤", "≥")
+EQUALS = ("=", "≈", "≡", r"\sim")
+_LIMITS = (*ORDERS, "≠", r"\ll", r"\gg", r"\in")
+_RELATIONS = (*EQUALS, *_LIMITS, r"\propto", r"\to")
+_ARROWS = (r"\Rightarrow", r"\Leftrightarrow")
+_PAUSES = (",", ";", "⏎", r"\quad", "&", ".")
 _CONDITION = re.compile(r"[(,]? ?(?:for|where|with|when|if|at|as|in|inside|outside|along)\b")
-_LABEL = re.compile(r"\(?(?:[a-h]|[ivx]{1,3}|\d)\) ?|.{1,40}:")
-_MOST_WORDS = 5  # of a remark that is no condition, such as "to the left"
+_LABEL = re.compile(r"(?:\(?(?:[a-h]|[ivx]{1,3}|\d)\)|[a-h1-9]\.)[.:]?")
+_INTRODUCES = re.compile(r".*(?::|\b(?:is|are|by|equals|be|gives|becomes|so|thus|hence|then),?)")
+_MOST_WORDS = 14  # of a remark
 
 
-def _spellings(declared: Collection[str]) -> dict[str, str]:
-    """Each declared name, by the forms that TeX may give it, less their underscores."""
-    found = {}
-    for name in declared:
-        plain = re.sub(r"[\\{}_ ]", "", name).replace("lamda", "lambda").replace("prime", "'")
-        found[re.sub(r"^(\w+?)(d?dot|hat|bar|vec|tilde)$", r"\2\1", plain)] = name
-        found[re.sub("^var(?=epsilon|phi|theta)", "", plain)] = name
-    return found | {name.replace("_", ""): name for name in declared}
-
-
-def parse(text: str, declared: Collection[str] = (), other_way: bool = False) -> Tree:
+@functools.lru_cache(4096)
+def parse(text: str, declared: frozenset[str] = frozenset()) -> s.Statement:
     """Raises Unreadable or LimitError."""
     if "\\" not in text and re.search(r"\b[a-z]{3,} [a-z]{3,}\b", re.sub("sin|cos|tan", "", text)):
         words = set(re.findall("[a-z]{3,}", text))
         if not any(tokenise(word, declared)[0].text[1:] == word for word in words):
             raise Unreadable("it is prose")
-    tokens = tokenise(text, declared)
-    return validate(_Statements(_spellings(declared), other_way).whole(tokens))
+    return _StatementParser(tokenise(text, declared), declared).statement()
 
 
-def _outer(tokens: list[Token]) -> Iterator[tuple[int, Token]]:
-    """The tokens in no brackets and in no script, with each outermost opening bracket."""
-    depth = 0
-    for index, token in enumerate(tokens):
-        if not depth and (not index or tokens[index - 1].text not in ("_", "^")):
-            yield index, token
-        if not token.words:
-            depth += token.text in OPENERS or token.text.startswith(r"\begin{")
-            depth -= token.text in OPENERS.values() or token.text.startswith(r"\end{")
+def pieces(text: str) -> list[str]:
+    """The text of each result, whether or not it can be parsed. Raises as `parse` does."""
+    parser = _StatementParser(tokenise(text), ())
+    spans: list[s.Span] = []
+    for part in parser.parts(parser.unwrapped((0, parser.end))):
+        joined = spans and (part.follows or part.alternative)
+        spans.append((spans.pop()[0] if joined else part.start, part.end))
+    return [_balanced(text, parser.tokens[start:end]) for start, end in spans]
 
 
-def _split(tokens: list[Token], cuts: list[int]) -> list[list[Token]]:
-    return [tokens[a + 1 : b] for a, b in itertools.pairwise([-1, *cuts, len(tokens)])]
+def _balanced(text: str, tokens: list[Token]) -> str:
+    """A piece may begin or end inside a `\\text`, or just after the `\\left` of its bracket."""
+    piece = text[tokens[0].start : tokens[-1].end]
+    bare = re.sub(r"\\[{}]", "", piece)
+    depths = list(itertools.accumulate((c == "{") - (c == "}") for c in bare))
+    missing = -min([0, *depths])
+    opener = r"\text{" if tokens[0].words else r"\text{$"
+    return (opener * missing + piece + "}" * (depths[-1] + missing if depths else 0)).strip()
 
 
-def _signs(tokens: list[Token]) -> list[int]:
-    return [n for n, token in _outer(tokens) if token.text in _RELATIONS and not token.words]
+@dataclass
+class _Part:
+    """The tokens of one result. Its remark begins at `cut`."""
+
+    start: int
+    cut: int
+    end: int
+    follows: bool
+    alternative: bool
+
+
+class _StatementParser(ExpressionParser):
+    def statement(self) -> s.Statement:
+        alternatives: list[list[s.Result]] = []
+        for part in self.parts(self.unwrapped((0, self.end))):
+            if part.alternative or not alternatives:
+                alternatives.append([])
+            alternatives[-1].append(self._result(part))
+        if not alternatives:
+            raise Unreadable("it is empty")
+        return s.Statement(tuple(self.tokens), tuple(map(tuple, alternatives)))
+
+    def case(self, value: s.Span, condition: s.Span) -> s.Case:
+        return s.Case(self._side(self._trimmed(value)), self._remark(self._trimmed(condition)))
+
+    def _outer(self, span: s.Span) -> Iterator[tuple[int, Token]]:
+        """The tokens in no brackets and in no script, with each outermost opening bracket."""
+        depth = 0
+        for index in range(*span):
+            token = self.tokens[index]
+            if not depth and (index == span[0] or self.tokens[index - 1].text not in ("_", "^")):
+                yield index, token
+            if not token.words:
+                depth += token.text in OPENERS or token.text.startswith(r"\begin{")
+                depth -= token.text in CLOSERS or token.text.startswith(r"\end{")
+                depth = max(depth, 0)
+
+    def _found(self, span: s.Span, texts: tuple[str, ...] = _RELATIONS) -> list[int]:
+        return [n for n, token in self._outer(span) if token.text in texts and not token.words]
+
+    def _trimmed(self, span: s.Span) -> s.Span:
+        start, end = span
+        while start < end and self.tokens[end - 1].text in _PAUSES:
+            end -= 1
+        while start < end and self.tokens[start].text in _PAUSES:
+            start += 1
+        return start, end
+
+    def unwrapped(self, span: s.Span) -> s.Span:
+        """Without a box, a brace, a table of results or a stop around the whole."""
+        while True:
+            start, end = self._trimmed(span)
+            outer = [token.text for _, token in self._outer((start, end))]
+            texts = [token.text for token in self.tokens[start:end]]
+            table = outer in ([r"\begin{cases}"], [r"\begin{array}"]) and "}" in texts[-1]
+            first_cell = list(itertools.takewhile(lambda text: text not in ("&", "⏎"), texts))
+            rows = "&" not in texts or "=" in texts[: len(first_cell) + 2]
+            if outer[:1] in (["="], ["≈"]):
+                span = start + 1, end
+            elif outer == ["{"] and texts[-1] == "}":
+                span = start + 1, end - 1
+            elif table and outer == [r"\begin{cases}"] and rows:
+                span = start + 1, end - 1
+            elif table and outer == [r"\begin{array}"] and "}" in texts and _are_results(self.tokens[start:end]):
+                span = start + 1 + texts.index("}"), end - 1
+            else:
+                return start, end
+
+    def parts(self, span: s.Span) -> list[_Part]:
+        cuts = [
+            index
+            for index, token in self._outer(span)
+            if _is_word(token, "and", "or", "or equivalently")
+            or token.text in (",", ";", "⏎", r"\quad", *_ARROWS)
+        ]
+        parts: list[_Part] = []
+        between: list[Token] = []
+        label = None
+        for before, after in itertools.pairwise([span[0] - 1, *cuts, span[1]]):
+            between += self.tokens[max(before, span[0]) : before + 1]
+            start, end = self._trimmed((before + 1, after))
+            if start == end:
+                continue
+            if self._after_lead((start, end)) == end and after < span[1] and not self._is_prose(start, end):
+                label = start if label is None else label
+                continue
+            marks = {token.text.strip(", ") for token in between}
+            last = parts[-1] if parts and label is None else None
+            labelled = self._after_label((start, end)) > start
+            if last and not labelled and marks <= {"⏎", r"\quad"} and self._goes_on(last, (start, end)):
+                last.cut = last.end = end
+            elif last and not labelled and self._qualifies(last, (start, end), marks):
+                last.end = end
+            else:
+                start = start if label is None else label
+                alternative = any(mark.startswith("or") for mark in marks)
+                follows = not marks.isdisjoint(_ARROWS)
+                parts.append(_Part(start, self._cut((start, end)), end, follows, alternative))
+            between, label = [], None
+        return parts
+
+    def _is_prose(self, start: int, end: int) -> bool:
+        last = self.tokens[end - 1]
+        return last.words and not _LABEL.fullmatch(last.text) and not _INTRODUCES.fullmatch(last.text)
+
+    def _goes_on(self, part: _Part, span: s.Span) -> bool:
+        first, last = self.tokens[span[0]].text, self.tokens[part.end - 1].text
+        if part.cut < part.end:
+            return False
+        if first in _RELATIONS or last in _RELATIONS:
+            return True
+        return not self._found(span) and (first in ("+", "-", r"\times") or bool(self._unit(span)))
+
+    def _qualifies(self, part: _Part, span: s.Span, marks: set[str]) -> bool:
+        signs = {self.tokens[index].text for index in self._found(span)}
+        remarked = part.cut < part.end
+        if self._is_remark(span) or (remarked and not signs and "⏎" not in marks):
+            return not any(mark.startswith("or") for mark in marks) or remarked
+        said = " ".join(t.text for t in self.tokens[part.cut : part.end] if t.words)
+        if remarked and self.tokens[part.end - 1].words and _CONDITION.fullmatch(said):
+            return True
+        if remarked and re.search(r"\b(?:where|with)\b", said) and ";" not in marks:
+            return True  # a list of definitions
+        listed = "…" in (token.text for token in self.tokens[span[0] :])
+        counting = listed and re.fullmatch(r"\w(?:_\w+)?=[-±]?\d", self._spelt(span))
+        equality = self._found((part.start, part.cut), EQUALS)
+        return bool(counting or (equality and signs and signs <= {*_LIMITS} and "⏎" not in marks))
+
+    def _after_label(self, span: s.Span) -> int:
+        start, end = span
+        while start < end:
+            token, three = self.tokens[start], self._spelt((start, min(start + 3, end)))
+            if token.words and _LABEL.fullmatch(token.text):
+                start += 1
+            elif token.text == "(" and _LABEL.fullmatch(three) and self._is_label(start, end):
+                start += 3
+            else:
+                break
+            start = self._trimmed((start, end))[0]
+            start += start < end and self.tokens[start].text == ":"
+        return start
+
+    def _is_label(self, start: int, end: int) -> bool:
+        """In "(2) mgh" it may be a factor, but not before an equation or in a column of its own."""
+        if start + 3 >= len(self.tokens):
+            return False
+        after = self.tokens[start + 3]
+        if after.text in ("&", r"\quad", ":") or after.words:
+            return True
+        apart = after.gap and after.text not in ("+", "/", "^", "*", r"\cdot", r"\times")
+        return bool(apart and (self._found((start, end)) or self.tokens[start + 1].text in "abcd"))
+
+    def _after_lead(self, span: s.Span) -> int:
+        """Passes the label and any words that introduce the result."""
+        start, end = self._after_label(span), span[1]
+        stop = min([*self._found((start, end)), end])
+        for index, token in self._outer((start, stop)):
+            worded = index > start and self.tokens[index - 1].words
+            if (token.words and _INTRODUCES.fullmatch(token.text)) or (token.text == ":" and worded):
+                if index + 1 < stop or index == start or stop == end and token.text[-1] == ":":
+                    start = index + 1
+        start = self._trimmed((start, end))[0]
+        sentence = start < stop - 1 and self.tokens[start].words and stop < end
+        named = sentence and len(self.tokens[start].text) > 3 and not self.tokens[start + 1].words
+        return start + bool(named and self.tokens[start + 1].text not in ("_", "^", "(", "/", "&"))
+
+    def _cut(self, span: s.Span) -> int:
+        """Where the words that follow a result begin."""
+        start, end = self._after_lead(span), span[1]
+        for index, _ in self._outer((start, end)):
+            before = self.tokens[index - 1]
+            follows = index > start and before.text not in (*_RELATIONS, "+", "-", "/", r"\cdot")
+            if follows and self._is_remark((index, end)) and not self._unit((index, end)):
+                # In "3 m/s to the left" the unit comes first.
+                ends = (n for n, _ in self._outer((index, end)) if self._unit((index, n)))
+                return max((n for n in ends if self._is_remark((n, end))), default=index)
+        return end
+
+    def _is_remark(self, span: s.Span) -> bool:
+        first = self.tokens[span[0]]
+        if first.words:
+            named = len(first.text) <= 2 or first.text.lower().startswith(("const", "h.c", "c.c"))
+            unit = unit_syntax.factors(first.text) and span[1] > span[0] + 1
+            if first.text[-1] == ":" and span[1] > span[0] + 1:
+                return False
+            if _CONDITION.match(first.text) or (first.text[0] == "(" and not _LABEL.match(first.text)):
+                return True
+            return bool(unit and self._cut_unit(span)) or not (named or self._found(span))
+        whole = first.text == "(" and len(list(self._outer(span))) == 1 and first.gap
+        inner = span[0] + 1, span[1] - 1
+        if not whole or inner[0] >= inner[1]:
+            return False
+        return bool(self._found(inner) or (self.tokens[inner[0]].words and not self._unit(inner)))
+
+    def _cut_unit(self, span: s.Span) -> bool:
+        """Whether a unit begins these tokens, and a remark ends them."""
+        starts = itertools.islice(self._outer(span), 1, 8)
+        return any(
+            self._unit((span[0], n)) and not unit_syntax.factors(t.text) and self._is_remark((n, span[1]))
+            for n, t in starts
+        )
+
+    def _result(self, part: _Part) -> s.Result:
+        start = self._after_lead((part.start, part.cut))
+        if self._may_be_labelled((start, part.cut)):
+            raise Unreadable(f"{self._spelt((start, start + 3))} may be a label or a factor")
+        lead = self.tokens[self._after_label((part.start, part.cut)) : start]
+        relation = self._relation(self.unwrapped((start, part.cut)))
+        said = self._trimmed((part.cut, part.end))
+        remark = self._remark(said) if said[0] < said[1] else None
+        if remark and len(remark.words.split()) > _MOST_WORDS:
+            raise Unreadable("it is mostly prose")
+        words = " ".join(token.text for token in lead if token.words)
+        return s.Result((part.start, part.end), words, relation, remark, part.follows)
+
+    def _may_be_labelled(self, span: s.Span) -> bool:
+        start, end = span
+        if end - start < 4 or self._found(span) or not (after := self.tokens[start + 3]).gap:
+            return False
+        operator = after.text in ("+", "-", "/", "^", "*", "(", r"\cdot", r"\times")
+        return not operator and bool(re.fullmatch(r"\([a-i1-9]\)", self._spelt((start, start + 3))))
+
+    def _relation(self, span: s.Span) -> s.Relation:
+        cuts = self._found(span)
+        spans = [self._trimmed(piece) for piece in _between(span, cuts)]
+        first = self.tokens[slice(*spans[0])]
+        if cuts and first and all(t.words for t in first) and len(spelt(first)) > 2:
+            name = s.Name(spans[0], " ".join(token.text for token in first))
+            sides = [s.Side((name,)), *map(self._side, spans[1:])]
+        elif len(cuts) == 1 and not first and self.tokens[cuts[0]].text in (r"\sim", r"\propto", *ORDERS):
+            sides = [s.Side((s.Name(spans[0], "it"),)), self._side(spans[1])]
+        else:
+            sides = list(map(self._side, spans))
+        return s.Relation(tuple(sides), tuple(self.tokens[index].text for index in cuts))
+
+    def _remark(self, span: s.Span) -> s.Remark:
+        tokens = self.tokens[slice(*span)]
+        whole = tokens and tokens[0].text == "(" and len(list(self._outer(span))) == 1
+        inner = (span[0] + 1, span[1] - 1) if whole else span
+        cuts = [
+            index
+            for index, token in self._outer(inner)
+            if token.text in _PAUSES or (token.words and not unit_syntax.factors(token.text))
+        ]
+        relations = []
+        for start, end in _between(inner, cuts):
+            if start < end and self.tokens[start].text == "(" and len(list(self._outer((start, end)))) == 1:
+                start, end = start + 1, end - 1
+            if self._found((start, end)):
+                with contextlib.suppress(Unreadable):
+                    relations.append(self._relation((start, end)))
+        words = " ".join(token.text for token in tokens if token.words)
+        pauses = self._found(span, (*_PAUSES[:-1], *_ARROWS))
+        text = spelt([self.tokens[n] for n in range(*span) if n not in pauses])
+        return s.Remark(text, words, tuple(relations))
+
+    def _side(self, span: s.Span) -> s.Side:
+        start, end = span
+        if colons := self._found(span, (":",)):
+            return s.Side(tuple(self.expression(*term) for term in _between(span, colons)))
+        measured = None
+        for index, token in itertools.islice(self._outer(span), 1, None):
+            before = self.tokens[start:index]
+            number = not any(t.kind in ("letter", "words") and t.text != r"\pi" for t in before)
+            if not (unit := self._starts_unit((index, end), number) and self._unit((index, end))):
+                continue
+            value = start, index - (self.tokens[index - 1].text in (r"\cdot", r"\quad"))
+            if self._is_marked((index, end), number):
+                return s.Side((self.expression(*value),), unit)
+            with contextlib.suppress(Unreadable):
+                measured = measured or s.Side((self.expression(*value),), unit)
+        try:
+            return s.Side((self.expression(start, end),), measured=measured)
+        except Unreadable:
+            if measured:
+                return measured
+            raise
+
+    def _starts_unit(self, span: s.Span, number: bool) -> bool:
+        first, *rest = self.tokens[span[0] : min(span[0] + 4, span[1])]
+        if first.text in (r"\frac", "{", "(", r"\mu", r"\Omega") and any(t.words for t in rest):
+            return first.text[1:] not in self.declared
+        return first.words or first.text == r"\AA" or (number and (first.text == "°" or first.kind == "letter"))
+
+    def _is_marked(self, span: s.Span, number: bool) -> bool:
+        """Whether it is set as a unit, and so cannot be a product of symbols."""
+        first = self.tokens[span[0]]
+        ohms = first.text == r"\Omega" and first.gap == 2 and number and "Omega" not in self.declared
+        worded = any(t.words for t in self.tokens[span[0] : min(span[0] + 4, span[1])])
+        plain = first.kind == "letter" and first.text not in (r"\mu", r"\Omega")
+        return ohms or (not plain and (worded or first.text in ("°", r"\AA")))
+
+    def _unit(self, span: s.Span) -> str:
+        tokens = self.tokens[slice(*span)]
+        if not 0 < len(tokens) < 40:
+            return ""
+        text = "".join(" " * bool(token.gap or token.words) + token.text for token in tokens)
+        text = re.sub(r"(\\(?:cdot|times|mu|Omega))", r"\1 ", text).strip()
+        if text == "as" and self._trimmed((span[1], len(self.tokens)))[1] > span[1]:
+            return ""
+        return unit_syntax.plain(text) if unit_syntax.factors(text) else ""
+
+
+def _between(span: s.Span, cuts: list[int]) -> list[s.Span]:
+    return [(a + 1, b) for a, b in itertools.pairwise([span[0] - 1, *cuts, span[1]])]
 
 
 def _is_word(token: Token, *words: str) -> bool:
     return token.words and token.text.strip(", ").lower() in words
 
 
-def _unwrapped(tokens: list[Token]) -> list[Token]:
-    """Without a box, a brace or a stop around the whole, and without marks of alignment."""
-    while tokens:
-        outer = [token.text for _, token in _outer(tokens)]
-        rows = outer[0] in (r"\begin{cases}", r"\begin{array}") and len(outer) == 1
-        if tokens[-1].text in (".", ",", ";", "⏎", r"\quad"):
-            tokens = tokens[:-1]
-        elif tokens[0].text in ("⏎", r"\quad", "="):
-            tokens = tokens[1:]
-        elif outer == ["{"] and tokens[-1].text == "}":
-            tokens = tokens[1:-1]
-        elif rows and any(token.text == "=" for token in tokens):
-            columns = next((n for n, t in enumerate(tokens) if t.text == "}"), 0)
-            tokens = tokens[1 + columns * (outer[0] == r"\begin{array}") : -1]
-        else:
-            break
-    aligned = {n for n, token in _outer(tokens) if token.text == "&"}
-    return [token for n, token in enumerate(tokens) if n not in aligned]
-
-
-class _Statements:
-    def __init__(self, declared: Mapping[str, str], other_way: bool) -> None:
-        self._declared, self._other_way = declared, other_way
-
-    def whole(self, tokens: list[Token]) -> Tree:
-        tokens = _unwrapped(tokens)
-        cuts = [n for n, t in _outer(tokens) if _is_word(t, "or", "or equivalently")]
-        if cuts:
-            return ["Either", *(self._items(_unwrapped(part)) for part in _split(tokens, cuts))]
-        return self._items(tokens)
-
-    def _items(self, tokens: list[Token]) -> Tree:
-        cuts = [
-            index
-            for index, token in _outer(tokens)
-            if _is_word(token, "and") or token.text in (",", ";", "⏎", r"\quad", r"\Rightarrow")
-        ]
-        items: list[list[Token]] = []
-        conditions: list[list[Token]] = []
-        parts = _split(tokens, cuts)
-        for cut, part in zip([None, *cuts], parts, strict=True):
-            if not part:
-                continue
-            row = cut is not None and tokens[cut].text in ("⏎", r"\quad")
-            if items and row and not conditions[-1] and self._goes_on(items[-1], part):
-                items[-1] += part
-            elif items and self._qualifies(items[-1], conditions[-1], part, tokens):
-                conditions[-1] += part
-            else:
-                item, condition = self._cut(part)
-                items.append(item)
-                conditions.append(condition)
-        found = [self._item(*pair) for pair in zip(items, conditions, strict=True) if any(pair)]
-        if not found:
-            raise Unreadable("it is empty")
-        return found[0] if len(found) == 1 else ["Items", *found]
-
-    def _goes_on(self, item: list[Token], part: list[Token]) -> bool:
-        if not item or part[0].text in _RELATIONS or item[-1].text in _RELATIONS:
-            return True
-        return not _signs(part) and (part[0].text in ("+", "-", r"\times") or bool(_unit(part)))
-
-    def _qualifies(
-        self, item: list[Token], condition: list[Token], part: list[Token], whole: list[Token]
-    ) -> bool:
-        signs = {part[index].text for index in _signs(part)}
-        if _is_remark(part) or (condition and not signs):
-            return True
-        counting = re.fullmatch(r"\w=[-±]?\d", spelt(part)) and "…" in (t.text for t in whole)
-        equality = "=" in (item[index].text for index in _signs(item))
-        return bool(counting or (equality and signs and signs <= {*_ORDERS, r"\in", "≠"}))
-
-    def _cut(self, part: list[Token]) -> tuple[list[Token], list[Token]]:
-        """An item without its label, and the words that follow it."""
-        if part[0].words and _LABEL.fullmatch(part[0].text):
-            part = part[1:]
-        elif len(part) > 3 and part[0].words and part[1].text == ":":
-            part = part[2:]
-        elif _may_be_labelled(part):
-            raise Unreadable(f"{spelt(part[:3])} may be a label or a factor")
-        for index, _ in _outer(part):
-            rest = part[index:]
-            follows = index and part[index - 1].text not in (*_RELATIONS, "+", "-", "/", r"\cdot")
-            if follows and _is_remark(rest) and not _unit(rest):
-                return part[:index], rest
-        return part, []
-
-    def _item(self, tokens: list[Token], condition: list[Token]) -> Tree:
-        cuts = _signs(tokens)
-        sides = list(map(self._side, _split(tokens, cuts)))
-        signs = [tokens[index].text.replace(r"\sim", "=") for index in cuts]
-        if signs == [r"\in"] and sides[1][0] != "Symbol":
-            signs = ["="]
-        pairs = zip(signs, sides, sides[1:], strict=False)
-        if set(signs) <= {"="}:
-            found = ["Chain", *sides] if signs else sides[0]
-        else:
-            related = list(itertools.starmap(_related, pairs))
-            found = related[0] if len(related) == 1 else ["And", *related]
-        if not condition:
-            return found
-        words = " ".join(token.text for token in condition if token.words).strip("( ")
-        if len(words.split()) > (12 if _CONDITION.match(words) else _MOST_WORDS):
-            raise Unreadable("it is mostly prose")
-        return ["Qualified", found, ["Str", spelt(condition).strip("().")]]
-
-    def _side(self, tokens: list[Token]) -> Tree:
-        for index, token in _outer(tokens):
-            plain = token.text in ("°", r"\AA", r"\mathring") or token.text in (r"\mu", r"\Omega")
-            number = not any(t.text[:1].isalpha() for t in tokens[:index])
-            ohms = token.text == r"\Omega" and token.gap == 2 and number
-            lone = token.text in (r"\mu", r"\Omega") and not ohms
-            if lone and (
-                token.text[1:] in self._declared or not any(t.words for t in tokens[index:])
-            ):
-                continue
-            fraction = token.text == r"\frac" and any(t.words for t in tokens[index : index + 3])
-            starts = token.words or fraction or (plain and (number or token.text != "°"))
-            if index and starts and (unit := _unit(tokens[index:])):
-                end = index - (tokens[index - 1].text == r"\cdot")
-                return ["Quantity", self._read(tokens[:end]), ["Str", unit]]
-        return self._read(tokens)
-
-    def _read(self, tokens: list[Token]) -> Tree:
-        return ExpressionReader(tokens, self._declared, self._other_way).whole()
-
-
-def _may_be_labelled(tokens: list[Token]) -> bool:
-    """As in "(i) mgh". With an equals sign, the label is only part of a name."""
-    if len(tokens) < 4 or _signs(tokens) or not tokens[3].gap:
-        return False
-    operator = tokens[3].text in ("+", "-", "/", "^", "*", "(", r"\cdot", r"\times")
-    return not operator and bool(re.fullmatch(r"\([a-i1-9]\)", spelt(tokens[:3])))
-
-
-def _is_remark(tokens: list[Token]) -> bool:
-    first = tokens[0]
-    if first.words:
-        named = (
-            len(first.text) <= 2 or first.text.startswith("const") or _LABEL.fullmatch(first.text)
-        )
-        return bool(_CONDITION.match(first.text)) or not (named or _signs(tokens))
-    bracketed = first.text == "(" and len(list(_outer(tokens))) == 1 and first.gap
-    inner = tokens[1:-1]
-    return bool(
-        bracketed and (_signs(inner) or any(t.words and not _unit(inner) for t in inner[:1]))
-    )
-
-
-def _unit(tokens: list[Token]) -> str:
-    text = "".join(" " * bool(token.gap or token.words) + token.text for token in tokens)
-    text = re.sub(r"(\\[a-zA-Z]+?)(?<=\\cdot)|(\\mu|\\Omega)", r"\1\2 ", text).strip()
-    marked = any(token.words or token.text[0] in "\\°" for token in tokens)
-    return unit_syntax.plain(text) if marked and unit_syntax.factors(text) else ""
-
-
-def _related(sign: str, left: Tree, right: Tree) -> Tree:
-    if sign not in _ORDERS:
-        return ["Relation", ["Str", sign.lstrip("\\")], left, right]
-    larger, smaller = (left, right) if sign in ">≥" else (right, left)
-    return ["Greater", larger, smaller, ["Const", str(sign in "<>")]]
+def _are_results(tokens: list[Token]) -> bool:
+    """Whether an array lays out results, and is no matrix."""
+    return any(token.words or token.text in _RELATIONS for token in tokens)

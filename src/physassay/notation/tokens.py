@@ -1,9 +1,12 @@
-"""Cuts TeX, or a formula in plain text or Unicode, into tokens."""
+"""Cuts TeX, or a formula in plain text or Unicode, into tokens that know where they stand.
+
+Only what is pure typesetting is dropped. So `\\phi` is not `\\varphi`, nor `\\approx` `=`.
+"""
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from physassay.notation.number_syntax import Unreadable
 from physassay.values.tree import LimitError
@@ -12,159 +15,206 @@ MAX_LENGTH = 4_000  # characters
 
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
 tau upsilon phi chi psi omega""".split()  # noqa: SIM905
-LETTERS = {*_GREEK, *map(str.capitalize, _GREEK), "hbar"}
+_VARIANTS = [f"var{name}" for name in ("epsilon", "phi", "theta", "rho", "kappa", "Phi")]
+LETTERS = {*_GREEK, *map(str.capitalize, _GREEK), *_VARIANTS, "hbar"}
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
 FUNCTIONS = {
     **{name: name for name in (*_TRIGONOMETRIC, "csch", "exp", "log", "erf", "erfc", "Abs", "arg")},
     **{start + name: "a" + name for name in _TRIGONOMETRIC for start in ("a", "ar", "arc")},
     **{"ln": "log", "lg": "lg", "cosec": "csc", "tg": "tan", "sgn": "sign", "sign": "sign"},
-    **{
-        "abs": "Abs",
-        "Re": "re",
-        "Im": "im",
-        "min": "Min",
-        "max": "Max",
-        "Min": "Min",
-        "Max": "Max",
-    },
+    **{"abs": "Abs", "Re": "re", "Im": "im", "ctg": "cot", "arctg": "atan"},
+    **{name: name.capitalize() for name in ("min", "max", "Min", "Max")},
 }
+ACCENTS = ("hat", "bar", "tilde", "vec", "dot", "ddot", "dddot", "mathcal", "mathbb", "mathfrak")
 OPENERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟦": "⟧", r"\lfloor": r"\rfloor"}
+CLOSERS = frozenset(OPENERS.values())
+
+# Each token, and then its other spellings.
+_SPELLINGS = r"""
+\frac \dfrac \tfrac \cfrac;  \binom \dbinom \tbinom;  ≈ \approx \simeq \cong \doteq ≃ ≅ \approxeq
+≡ \equiv := \coloneqq \triangleq;  \sim ∼;  ≥ \ge \geq \geqslant \gtrsim >= ⩾ ≳;  ≠ \ne \neq
+≤ \le \leq \leqslant \lesssim <= ⩽ ≲;  > \gt;  < \lt;  \ll ≪;  \gg ≫;  \propto ∝;  \in ∈
+\to \rightarrow \longrightarrow → ->;  \Rightarrow \implies \Longrightarrow ⇒ ⟹ \therefore
+\Leftrightarrow \iff \Longleftrightarrow ⇔;  … \ldots \cdots \dots ...;  \cdot · ⋅ ∙ \bullet
+\vec \mathbf \boldsymbol \bm \overrightarrow \pmb \bf;  | \vert \mid \| ∣;  - − – ‐;  ± \pm;  ∓ \mp
+/ \div ⁄ ÷;  ^ **;  * \ast \star ∗;  ⟦ \lvert \lVert;  ⟧ \rvert \rVert;  ' \prime ′ ’;  ℓ \ell
+\hat \widehat;  \tilde \widetilde;  \bar \overline;  % \%;  \hbar ħ ℏ \hslash;  \times ×;  \sqrt √
+\infty ∞;  \partial ∂;  \nabla ∇;  \langle ⟨ 〈;  \rangle ⟩ 〉;  \mathcal \mathscr \cal;  \int ∫
+\{ \lbrace;  \} \rbrace;  [ \lbrack;  ] \rbrack;  \quad \qquad;  ° \degree º;  \dagger † \dag
+\sum ∑;  \varepsilon ε;  \epsilon ϵ;  \varphi φ;  \phi ϕ;  \vartheta ϑ;  \mu µ;  \AA Å Å;  \odot ☉ ⊙
+\uparrow ↑;  \downarrow ↓;  \perp ⊥;  \parallel ∥;  \otimes ⊗;  \Omega Ω;  \Delta ∆
+"""
 _SAME = {
-    **dict.fromkeys((r"\dfrac", r"\tfrac", r"\cfrac"), r"\frac"),
-    **dict.fromkeys((r"\approx", r"\simeq", r"\cong", r"\equiv", r"\doteq", "≈", "≃", "≡"), "="),
-    **dict.fromkeys((r"\ge", r"\geq", r"\geqslant", r"\gtrsim", ">="), "≥"),
-    **dict.fromkeys((r"\le", r"\leq", r"\leqslant", r"\lesssim", "<="), "≤"),
-    **dict.fromkeys((r"\ne", r"\neq"), "≠"),
-    **dict.fromkeys((r"\rightarrow", r"\longrightarrow", "→"), r"\to"),
-    **dict.fromkeys((r"\ldots", r"\cdots", r"\dots", "..."), "…"),
-    **dict.fromkeys((r"\cdot", "·", "⋅", "∙"), r"\cdot"),
-    **dict.fromkeys((r"\mathbf", r"\boldsymbol", r"\bm", r"\overrightarrow", r"\pmb"), r"\vec"),
-    **dict.fromkeys((r"\vert", r"\mid", r"\|"), "|"),
-    **dict.fromkeys((r"\implies", r"\Longrightarrow"), r"\Rightarrow"),
-    **dict.fromkeys("−–‐", "-"),
-    **{rf"\var{name}": rf"\{name}" for name in ("epsilon", "phi", "theta", "rho", "kappa", "Phi")},
-    **{r"\gt": ">", r"\lt": "<", r"\pm": "±", r"\mp": "∓", r"\div": "/", "**": "^", r"\ast": "*"},
-    **{r"\star": "*"},
-    **{r"\lvert": "⟦", r"\rvert": "⟧", r"\prime": "'", "′": "'", "’": "'", r"\ell": "l", "ℓ": "l"},
-    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar", r"\%": "%"},
-    **{"ħ": r"\hbar", "ℏ": r"\hbar", r"\hslash": r"\hbar", "×": r"\times", "√": r"\sqrt"},
-    **{"∞": r"\infty", "∂": r"\partial", "∇": r"\nabla", "⟨": r"\langle", "⟩": r"\rangle"},
-    **{
-        "∝": r"\propto",
-        "∈": r"\in",
-        r"\mathscr": r"\mathcal",
-        r"\lbrace": r"\{",
-        r"\rbrace": r"\}",
-    },
+    other: row.split()[0] for row in re.split("[;\n]", _SPELLINGS) for other in row.split()[1:]
 }
 _ROWS = "align|aligned|alignat|gather|gathered|eqnarray|equation|split|multline"
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\\\\(?:\[[\d.]+[a-z]{2}\])?|\\newline", "⏎"),
-        (
-            rf"\\(?:begin|end)\{{(?:{_ROWS})\*?\}}|\\(?:tag\*?|label)\{{[^{{}}]*\}}|\\[()\[\]]|\$",
-            " ",
-        ),
-        (r"\\left *(?:\\?\||\\l?vert(?![a-zA-Z]))", "⟦"),
-        (r"\\right *(?:\\?\||\\r?vert(?![a-zA-Z]))", "⟧"),
-        (r"\\left *<", r"\\langle "),
-        (r"\\right *>", r"\\rangle "),
-        (r"\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])|\\!", ""),
-        (r"\\(?:displaystyle|textstyle|limits|nonumber|notag|mathit|boxed)(?![a-zA-Z])", " "),
-        (r"\{ *\\rm(?![a-zA-Z]) *([^{}]*)\}", r"{\\mathrm{\1}}"),
-        (r"\\rm(?![a-zA-Z]) *([a-zA-Z/]+)", r"\\mathrm{\1}"),
-        (r"\{ *\\bf(?![a-zA-Z]) *([^{}]*)\}", r"\\vec{\1}"),
-        (r"\^ *(?:\{ *\\circ *\}|\\circ)|\\degree", "°"),
-        (r"\^ *(?:\{((?: *\\prime)+) *\}|(\\prime))", r"\1\2 "),
-        (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3}(?!\d))", ""),
-        (r"(?<![\d.,^_(\[])([1-9]\d{0,2}),(000)(?![\d,])", r"\1\2"),
-    )
-]
-_TOKEN = re.compile(
-    r"(?P<gap>(?:\s|\\[,;: ]|~|\\hspace\{[^{}]*\})*+)(?:"
-    r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mathsf|mbox|operatorname) *"
-    r"\{(?P<words>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*+)\}"
-    r"|(?P<token>\\(?:begin|end)\{\w+\*?\}|\\[a-zA-Z]+|\\.|[a-zA-Z]+|\*\*|[<>]=|\.\.\."
-    r"|(?:[0-9]+\.[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\w.^]))?|.))",
-    re.DOTALL,
-)
+_BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+"
+_END = "(?![a-zA-Z])"
+# The first that fits is taken.
+_KINDS = {
+    "space": r"\s+",
+    "row": rf"\\\\(?:\[[\d.]+ ?[a-z]{{2}}\])?|\\newline{_END}",
+    "gap": rf"\\[,;: ]|~|\\hspace\*?\{{[^{{}}]*\}}|\\(?:thinspace|enspace){_END}",
+    "silent": rf"\\(?:begin|end)\{{(?:{_ROWS})\*?\}}|\\(?:tag\*?|label|color)\{{[^{{}}]*\}}|\$"
+    rf"|\\[()\[\]]|\\(?:displaystyle|textstyle|limits|nonumber|notag|mathit|boxed|hline){_END}",
+    "fence": rf"\\(?:left|right|[bB]igg?[lr]) *(?:\\?\||\\[lr]?[vV]ert{_END}|[<>])",
+    "size": rf"\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?){_END}|\\!|\{{\}}(?=[_^])",
+    "text": r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mathsf|mbox|operatorname) *"
+    rf"\{{(?P<inside>{_BRACED})\}}",
+    "roman": rf"(?<=\{{) *\\rm{_END} *(?P<rest>[^{{}}]*)(?=\}})|\\rm{_END} *(?P<run>[a-zA-Z/]+)",
+    "degree": rf"\^ *(?:\{{ *\\circ *\}}|\\circ{_END})",
+    "ring": r"(?:\\mathring|\\(?:overset|stackrel) *\{ *\\circ *\}) *"
+    r"(?:\{ *(?:A|\\(?:text|mathrm)\{A\}) *\}|A)",
+    "primes": r"\^ *(?:\{(?: *\\prime)+ *\}|\\prime)|″",
+    "number": r"(?:(?<![\d.,^_(\[])[1-9][0-9]{0,2}(?:,000)+(?![\d,])"
+    r"|[0-9]*\.[0-9]+(?:\\,[0-9]{3}(?!\d))*|[0-9]+(?:(?:\{,\}|\\,|,\\!)[0-9]{3}(?!\d))*"
+    r"(?:\.[0-9]+)?)(?:[eE][-+]?[0-9]+(?![\w.^]))?",
+    "letters": "[a-zA-Z]+",
+    "raised": "[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+",
+    "lowered": "[₀-₋ₐ-ₜᵢ-ᵥⱼ]+",
+    "vulgar": "[¼-¾⅐-⅞]",
+    "mark": r"\\(?:begin|end)\{\w+\*?\}|\\[a-zA-Z]+|\\.|\*\*|[<>:]=|->|\.\.\.|.",
+}
+_TOKEN = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _KINDS.items()), re.DOTALL)
 _PROSE = re.compile(
-    r"(?i:the|and|for|with|where|when|which|from|not|are)|or|if|is|in|of|to|at|No|Yes"
-    r"|(?=(?:.*[aeiou]){2})[A-Za-z][a-z]{3,}"
+    r"(?i:the|and|for|with|where|when|which|from|not|are|that|thus|const)|or|if|is|in|of|to|at|as"
+    r"|No|Yes|(?=(?:.*[aeiouy]){2})[A-Za-z][a-z]{3,}"
 )
+_MATH_IN_TEXT = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)")
+_LABEL_IN_TEXT = re.compile(r"\s*(?:\(?(?:[a-h]|[ivx]{1,3}|\d)\)|[a-h1-9]\.(?= ))[.:]?(?=\s*\S)")
+_NUMBER_IN_TEXT = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+)?(?= |\Z)")
+_FULL_NAME = re.compile(r"[a-zA-Z]+_?[a-zA-Z0-9]+")
+
+Kind = Literal["number", "letter", "words", "state", "mark"]
 
 
 class Token(NamedTuple):
     text: str
+    kind: Kind = "mark"
     gap: int = 0  # before it: 1 for a space, and 2 for one that is typeset
-    words: bool = False  # whether it is set as text
+    start: int = 0
+    end: int = 0
+
+    @property
+    def words(self) -> bool:
+        return self.kind == "words"
 
 
-def _from_unicode(text: str) -> str:
-    lowered = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n")
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+", lambda m: f"^{{{m[0].translate(lowered)}}}", text)
-    text = re.sub("[₀-₋ₐ-ₜᵢ-ᵥⱼ]+", lambda m: f"_{{{unicodedata.normalize('NFKC', m[0])}}}", text)
-    text = re.sub("[¼-¾⅐-⅞]", lambda m: f"({unicodedata.normalize('NFKC', m[0])})", text)
-
-    def greek(match: re.Match[str]) -> str:
-        *_, case, _, name = unicodedata.name(unicodedata.normalize("NFKC", match[0])).split()
-        name = name.lower().replace("lamda", "lambda")
-        return rf"\{name.capitalize() if case == 'CAPITAL' else name} "
-
-    return re.sub("[Α-ΡΣ-Ωα-ρσ-ωϵϕϑµ]", greek, text).replace("⁄", "/")
+Piece = tuple[str, Kind]
 
 
-def _letters(run: str, gap: int, following: str, declared: Collection[str]) -> list[Token]:
-    """A run of letters is a product, unless it is a name or a word."""
-    if run in LETTERS or run == "sqrt" or (run in FUNCTIONS and run not in ("Re", "Im", "tg")):
-        return [Token(run if run in declared and run not in LETTERS else f"\\{run}", gap)]
-    if run in declared and not (following == "_" and len(run) == 2):
-        return [Token(run, gap)]
-    if ending := re.fullmatch("(.+?)((?:sin|cos|tan)h?|exp|sqrt)", run):
-        return [*_letters(ending[1], gap, "", declared), Token(f"\\{ending[2]}")]
-    if _PROSE.fullmatch(run) and (len(run) > 2 or (gap and following in ("", " "))):
-        return [Token(run, gap, words=True)]
-    return [Token(letter, 0 if index else gap) for index, letter in enumerate(run)]
-
-
-def tokenise(text: str, declared: Collection[str]) -> list[Token]:
+def tokenise(text: str, declared: Collection[str] = ()) -> list[Token]:
+    """A declared name is one token, however many letters it has."""
     if len(text) > MAX_LENGTH:
         raise LimitError(f"the formula is longer than {MAX_LENGTH} characters")
-    typeset = "\\" in text
-    text = text if text.isascii() else _from_unicode(text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    found: list[Token] = []
-    position = 0
-    while match := _TOKEN.match(text, position):
-        position, gap = match.end(), 2 if match["gap"].strip() else int(bool(match["gap"]))
-        token = match["token"]
-        if token is None:
-            found += _set_as_text(match["words"], gap, declared)
-        elif token.isascii() and token.isalpha():
-            whole = re.compile(r"[a-zA-Z]+_?[a-zA-Z0-9]+").match(text, match.start("token"))
-            if whole and whole[0] in declared and whole[0] not in LETTERS:
-                found.append(Token(whole[0], gap))
-                position = whole.end()
-            elif token in ("mu", "nu") and token not in declared and (typeset or "u" in declared):
-                found += [Token(token[0], gap), Token("u")]
-            else:
-                found += _letters(token, gap, text[position : position + 1], declared)
-        elif token == r"\qquad":
-            found.append(Token(r"\quad", gap))
+    return _with_states(list(_tokens(text, 0, len(text), declared)))
+
+
+def _tokens(text: str, position: int, end: int, declared: Collection[str]) -> Iterator[Token]:
+    gap = 0
+    while match := _TOKEN.match(text, position, end):
+        start, position, kind = position, match.end(), match.lastgroup
+        if kind in ("space", "silent", "gap", "size"):
+            gap = max(gap, {"gap": 2, "size": 0}.get(kind, 1))
+            continue
+        whole = kind == "letters" and _FULL_NAME.match(text, start, end)
+        if whole and whole[0] in declared and whole[0] not in LETTERS:
+            position = whole.end()
+            found = [Token(whole[0], "letter", 0, start, position)]
+        elif kind in ("text", "roman"):
+            inside = next(name for name in ("inside", "rest", "run") if match[name] is not None)
+            found = list(_set_as_text(text, *match.span(inside), declared))
+            if found:
+                found[0] = found[0]._replace(start=start)
+                found[-1] = found[-1]._replace(end=position)
         else:
-            found.append(Token(token if token[1:] in declared else _SAME.get(token, token), gap))
-    return _with_states(found)
+            found = [Token(*piece, 0, start, position) for piece in _pieces(match, gap, declared)]
+        if found:
+            yield found[0]._replace(gap=max(gap, found[0].gap))
+            yield from found[1:]
+        gap = 0 if found else 2
 
 
-def _set_as_text(words: str, gap: int, declared: Collection[str]) -> list[Token]:
-    words = " ".join(re.sub(r"\\[,;: ]|~", " ", words).split())
+def _pieces(match: re.Match[str], gap: int, declared: Collection[str]) -> list[Piece]:
+    text, following = match[0], match.string[match.end() : match.end() + 1]
+    match match.lastgroup:
+        case "row" | "degree" | "ring" as kind:
+            return [({"row": "⏎", "degree": "°", "ring": r"\AA"}[kind], "mark")]
+        case "fence":
+            opens = bool(re.match(r"\\(?:left|[bB]igg?l)", text))
+            bar = "⟦" if opens else "⟧"
+            return [({"<": r"\langle", ">": r"\rangle"}.get(text[-1], bar), "mark")]
+        case "primes":
+            return [("'", "mark")] * (text.count("prime") or 2)
+        case "number":
+            return [(re.sub(r"[\\{},!]", "", text), "number")]
+        case "letters" if text in ("mu", "nu") and text not in declared:
+            product = "\\" in match.string or "u" in declared
+            return [(text[0], "letter"), ("u", "letter")] if product else [(f"\\{text}", "letter")]
+        case "letters":
+            return _letters(text, gap, following, declared)
+        case "raised" | "lowered" | "vulgar" as kind:
+            form = {"raised": "^{%s}", "lowered": "_{%s}", "vulgar": "(%s)"}[kind]
+            plain = form % unicodedata.normalize("NFKC", text)
+            return [(token.text, token.kind) for token in _tokens(plain, 0, len(plain), ())]
+    return [_mark(text, declared)]
+
+
+def _mark(text: str, declared: Collection[str]) -> Piece:
+    if text[0] == "\\" and text[1:] in declared:
+        return text, "letter"
+    text = _SAME.get(text, text)
+    if len(text) == 1 and text.isalpha() and text != "ℓ":
+        text = unicodedata.normalize("NFKC", text)[0]
+        script, *_, case, _, name = ["", "", *unicodedata.name(text, "- - -").split()][-4:]
+        if script == "GREEK":
+            name = name.lower().replace("lamda", "lambda")
+            text = "\\" + (name.capitalize() if case == "CAPITAL" else name)
+    letter = text[1:] in LETTERS or (len(text) == 1 and (text.isascii() or text == "ℓ"))
+    return text, "letter" if letter and text.lstrip("\\").isalpha() else "mark"
+
+
+def _letters(run: str, gap: int, following: str, declared: Collection[str]) -> list[Piece]:
+    """A run of letters is a product, unless it is a name or a word."""
+    if run in LETTERS:
+        return [(f"\\{run}", "letter")]
+    if run in declared and not (following == "_" and len(run) == 2):
+        return [(run, "letter")]
+    if run == "sqrt" or (run in FUNCTIONS and run not in ("Re", "Im", "tg")):
+        return [(f"\\{run}", "mark")]
+    if ending := re.fullmatch("(.+?)((?:sin|cos|tan)h?|exp|sqrt)", run):
+        return [*_letters(ending[1], gap, "", declared), (f"\\{ending[2]}", "mark")]
+    if _PROSE.fullmatch(run) and (len(run) > 2 or (gap and following in ("", " "))):
+        return [(run, "words")]
+    return [(letter, "letter") for letter in run]
+
+
+def _set_as_text(text: str, start: int, end: int, declared: Collection[str]) -> Iterator[Token]:
+    """Words, with a label or a number that begins them and the formulas among them set apart."""
+    if label := _LABEL_IN_TEXT.match(text, start, end):
+        yield Token(label[0].strip(), "words", 0, start, label.end())
+        start = label.end()
+    if number := _NUMBER_IN_TEXT.match(text, start, end):
+        yield from _tokens(text, start, number.end(), declared)
+        start = number.end()
+    for math in _MATH_IN_TEXT.finditer(text, start, end):
+        yield from _words(text, start, math.start(), declared)
+        yield from _tokens(text, math.start(), math.end(), declared)
+        start = math.end()
+    yield from _words(text, start, end, declared)
+
+
+def _words(text: str, start: int, end: int, declared: Collection[str]) -> Iterator[Token]:
+    words = " ".join(re.sub(r"\\[,;: ]|~", " ", text[start:end]).split())
     if words in FUNCTIONS and words != "min":
-        return [Token(f"\\{words}", gap)]
-    if words in ("d", "e", "i") or words in declared:
-        return [Token("ⅈ" if words == "i" else words, gap)]
-    return [Token(words, gap, words=words not in (",", ";", "."))] if words else []
+        yield Token(f"\\{words}", "mark", 0, start, end)
+    elif words in ("Tr", "tr", "det"):
+        yield Token(f"\\{words.lower()}", "mark", 0, start, end)
+    elif words in ("d", "e", "i") or words in declared:
+        yield Token("ⅈ" if words == "i" else words, "letter", 0, start, end)
+    elif words:
+        kind: Kind = "mark" if words in (",", ";", ".", ":", "(", ")", "=", "%") else "words"
+        yield Token(words, kind, 0, start, end)
 
 
 def spelt(tokens: Sequence[Token]) -> str:
@@ -176,15 +226,28 @@ def spelt(tokens: Sequence[Token]) -> str:
 def _with_states(tokens: list[Token]) -> list[Token]:
     """Makes one token of each bra, ket or average, whose commas and bars are its own."""
     found: list[Token] = []
-    for token in tokens:
+
+    def join(start: int) -> None:
+        inside = spelt(found[start:]).replace("rangle", "⟩").replace("langle", "⟨")
+        found[start:] = [found[start]._replace(text=inside, kind="state", end=found[-1].end)]
+
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
         found.append(token)
-        if token.text != r"\rangle":
-            continue
-        texts = [earlier.text for earlier in found]
-        starts = [n for n, text in enumerate(texts) if text == r"\langle"]
-        starts = starts or [n for n, text in enumerate(texts) if text in ("|", "⟦")]
-        if not starts:
-            raise Unreadable(r"\rangle closes nothing")
-        inside = spelt(found[starts[-1] :]).replace("rangle", "⟩").replace("langle", "⟨")
-        found[starts[-1] :] = [Token(inside, found[starts[-1]].gap)]
+        if token.text == r"\langle":
+            opened.append(len(found) - 1)
+        elif token.text == r"\rangle":
+            bars = [n for n, earlier in enumerate(found) if earlier.text in ("|", "⟦")]
+            if not opened and not bars:
+                raise Unreadable(r"\rangle closes nothing")
+            join(opened.pop() if opened else bars[-1])
+        elif opened and token.text in ("|", "⟧") and _ends_bra(found, opened[-1], tokens[index:]):
+            join(opened.pop())
     return found
+
+
+def _ends_bra(found: list[Token], start: int, rest: list[Token]) -> bool:
+    """A bra stands alone if no ket closes it, or in a sum such as |0⟩⟨0| + |1⟩⟨1|."""
+    after_ket = start and found[start - 1].text[0] == "|" and found[start - 1].kind == "state"
+    summed = after_ket and len(rest) > 1 and rest[1].text in ("+", "-", ")", "]")
+    return bool(summed) or all(token.text != r"\rangle" for token in rest)

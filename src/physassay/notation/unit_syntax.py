@@ -20,6 +20,8 @@ _PREFIXES = _table(
     """exa: E; peta: P; tera: T; giga: G; mega: M; kilo: k; hecto: h; deci: d; centi: c; milli: m
     micro: μ u; nano: n; pico: p; femto: f; atto: a"""
 )
+_EXPONENTS = (18, 15, 12, 9, 6, 3, 2, -1, -2, -3, -6, -9, -12, -15, -18)
+_POWERS = dict(zip(dict.fromkeys(_PREFIXES.values()), _EXPONENTS, strict=True))
 _PREFIXED = _table(
     """electron_volt: eV; hertz: Hz; pascal: Pa; mole: mol; radian: rad; steradian: sr; parsec: pc
     year: yr; weber: Wb; bar: bar; second: s; gram: g; meter: m; joule: J; kelvin: K; watt: W
@@ -68,6 +70,7 @@ _SPELLINGS = [
             rf"\\frac *{_GROUP} *{_GROUP}",
             r"\1/(\2)",
         ),
+        (r"(?:°|(?i:deg(?:rees?)?))[ {}]*K(?:elvin)?(?![a-z])", "K"),
         (r"\\%|per ?cent", "%"),
         (r"(?i:electron)[ -]volt", "electronvolt"),
         (r"(?i:light)[ -]year", "lightyear"),
@@ -122,6 +125,14 @@ def plain(text: str) -> str:
     return text.strip()
 
 
+def unprefixed(name: str) -> tuple[int, str]:
+    """The power of ten in a unit's name, and the rest of the name."""
+    for prefix, power in _POWERS.items():
+        if name.startswith(prefix) and name.removeprefix(prefix) in _PREFIXED.values():
+            return power, name.removeprefix(prefix)
+    return {"angstrom": (-10, "meter"), "erg": (-7, "joule")}.get(name, (0, name))
+
+
 def is_symbolic(text: str) -> bool:
     first = _TOKEN.match(plain(text))
     return bool(first and first["word"] in SYMBOLIC)
@@ -134,6 +145,8 @@ def factors(text: str, strict: bool = True) -> Factors | None:
     All that follows a slash is in the denominator, as in J/mol K.
     """
     text, found = plain(text[: 2 * MAX_LENGTH]), list[tuple[str, Fraction]]()
+    if text.strip(" {}") == "as":  # a word, except where it stands alone
+        return (("attosecond", Fraction(1)),)
     signs, starts, position, last = [1, 1], list[int](), 0, 0
     if scale := not strict and re.match(r"[ {]*10 *\^ *\{? *([-+]?\d\d?) *\}?", text):
         found, position = [("ten", Fraction(scale[1]))], scale.end()
@@ -168,6 +181,7 @@ _PIECE = re.compile(
     rf"|\\frac *{_GROUP} *{_GROUP}|\\mathring *\{{A\}}|(?<=[a-zA-Z])-?[1-4]\b"
     r"|\^ *(?:\{[^{}]{1,8}\}|\(-?\d\)|-?\d)|_ *(?:\{[^{}]{1,8}\}|\\odot|⊙|\w))"
 )
+_LINE_ENDS = re.compile(r"[ $*.]*(?:[\n\x03]|\Z)")
 
 
 def longest(text: str, start: int) -> int:
@@ -180,6 +194,7 @@ def longest(text: str, start: int) -> int:
         whole = not re.compile(r"[\w^(']").match(text, end) and unit[-1] not in "*-·"
         # In "2 m (N = 3)" or "5 eV a particle", the unit ends early.
         bracketed = re.search(r"(?<![/ *t·]) +\((?!.*\) *\^)", unit) or re.search(r"\w -", unit)
+        whole &= unit.strip() != "as" or bool(_LINE_ENDS.match(text, end))
         if whole and not bracketed and factors(unit):
             return end
     return start

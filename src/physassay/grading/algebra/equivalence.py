@@ -1,6 +1,7 @@
 """Compares two scalar expressions over their domain."""
 
 import hashlib
+import itertools
 from enum import Enum, auto
 from typing import Any
 
@@ -11,10 +12,14 @@ from physassay.grading.algebra.balls import Undefined, Unresolved, Unsupported, 
 from physassay.grading.algebra.calculus import BINDERS
 from physassay.grading.algebra.evaluator import Evaluator, Point, simple_fraction
 from physassay.grading.algebra.points import Domain, Sampler
+from physassay.grading.verdict import PARTLY
 from physassay.values.tree import LEAVES, Tree, heads, minus, walk
 
 Finding = tuple[str, str]  # correct, wrong or undecided; and why
 
+_TRIES = 15  # differences, before formulas with branches are taken to agree nowhere
+_MODEST_SIZES = (4, 9, 20)
+_NOT_POSITIVE = {"Add", "sin", "cos", "tan", "log"}
 _BASE_BITS = 160
 _NUMERICAL_BITS = 64  # what a quadrature or an extrapolation must reach
 _USUAL_SPREAD, _WIDEST_SPREAD = 1500, 100_000
@@ -32,15 +37,25 @@ class At(Enum):
 
 
 def compare(
-    gold: Tree, answer: Tree, domains: dict[str, Any], tolerance: list[Tree] | None, numbers: bool
+    gold: Tree,
+    answer: Tree,
+    domains: dict[str, Any],
+    tolerance: list[Tree] | None,
+    numbers: bool,
+    manner: str = "declared",
 ) -> Finding:
-    """`tolerance` is rtol and atol, or None for exact equality. `numbers` takes digits as typed."""
+    """`tolerance` is rtol and atol, or None for exact equality. `numbers` takes digits as typed.
+
+    The domains are `declared`, or else `inferred`, perhaps for an `approximate` formula.
+    """
     if "Equality" in (gold[0], answer[0]) or "Unequality" in (gold[0], answer[0]):
         return _equations(gold, answer, domains, tolerance)
     if tolerance is None and not numbers:
         gold, answer = _without_floats(gold), _without_floats(answer)
     try:
-        return _Comparison(gold, answer, domains, tolerance).decide()
+        if manner == "declared":
+            return _Comparison(gold, answer, domains, tolerance).decide()
+        return _Inferred(gold, answer, domains, tolerance).decide_as(manner == "approximate")
     except Unsupported as error:
         return "undecided", f"the grader cannot evaluate {error}"
     except Unresolved:
@@ -268,6 +283,94 @@ class _Comparison:
             gold, answer, *gap = map(_show, shown)
             shown = ", a difference of ".join([f"the gold is {gold} and the answer {answer}", *gap])
         return f"at {where} {shown}" if where else shown
+
+
+class _Inferred(_Comparison):
+    """Nobody has said where the symbols lie, so only points that make physical sense count."""
+
+    unphysical = (False, False)  # the gold and the answer, at the last point
+
+    def decide_as(self, approximate: bool) -> Finding:
+        finding = self.decide()
+        if finding[0] == "wrong" and approximate and self._agree_in_a_limit():
+            return "undecided", "they agree in a limit, and one is an approximation"
+        return finding
+
+    def _values(self, point: Point, index: int) -> _Values | At:
+        values = super()._values(point, index)
+        self.unphysical = (False, False)
+        if isinstance(values, _Values) and values.at.unphysical:
+            sides = [Evaluator(point, f"{self.seed} {index}") for _ in range(2)]
+            sides[0](self.gold), sides[1](self.answer)
+            self.unphysical = sides[0].unphysical, sides[1].unphysical
+        return values
+
+    def _by_points(self) -> Finding:
+        sampler, trees = Sampler(self.domains, self.seed, self.costly), [self.gold, self.answer]
+        both = heads(["List", *trees])
+        folded = "Piecewise" not in both and any(map(_has_branches, trees))
+        # Far from 1, the rounding of a float in an exponent or a phase outgrows any tolerance.
+        folded |= bool(self.tolerance and both & {"exp", "sin", "cos", "Pow"} and _amplified(trees))
+        blur = max(self.tolerance[0] * 4, fmpq(1, 1 << 40)) if self.tolerance else None
+        groups = {
+            "moderate": itertools.islice(sampler.moderate(), 40),
+            "whole": sampler.whole(),
+            "breakpoints": sampler.beside_breakpoints(trees, blur),
+            "far": sampler.far(trees, _MODEST_SIZES),
+        }
+        results: list[tuple[str, Point, At]] = []
+        aside: list[tuple[str, Point, At]] = []
+        differences: list[str] = []
+        for group, points in groups.items():
+            for point in points:
+                result = self._at(point, len(results), _USUAL_SPREAD, patient=group != "far")
+                if result is At.ANSWER_UNDEFINED:
+                    result = self._in_the_limit(point, len(results))
+                if any(self.unphysical) and self.domains:
+                    if result is At.DIFFER and self._lost_its_modulus():
+                        return "undecided", PARTLY
+                    aside.append((group, point, result))
+                elif result is At.DIFFER:
+                    differences.append(self._counterexample(point))
+                else:
+                    results.append((group, point, result))
+                if differences and folded and any(r is At.AGREE for *_, r in results):
+                    return "undecided", f"{PARTLY}: {differences[0]}"
+                if len(differences) > (_TRIES if folded else 0):
+                    return "wrong", differences[0]
+            if differences:
+                return "wrong", differences[0]
+        if sum(result is not At.UNRESOLVED for *_, result in results) >= min(3, len(aside) + 1):
+            return self._weigh([("moderate", *r[1:]) for r in results] if aside else results)
+        if any(result is At.DIFFER for *_, result in aside):
+            return "undecided", "no point was found at which both make physical sense"
+        return self._weigh(results + aside)
+
+    def _lost_its_modulus(self) -> bool:
+        sides = zip((self.gold, self.answer), self.unphysical, strict=True)
+        return any("Abs" in heads(side) and not unphysical for side, unphysical in sides)
+
+    def _agree_in_a_limit(self) -> bool:
+        start = next(Sampler(self.domains, self.seed, self.costly).moderate())
+        self.tolerance = [fmpq(1, 100), fmpq(0)]
+        for name, size in itertools.product(self.domains, (fmpq(1, 4096), fmpq(4096))):
+            if self._at(start | {name: (size, fmpq(0))}, 0, 0, patient=False) is At.AGREE:
+                return True
+        return False
+
+
+def _has_branches(tree: Tree) -> bool:
+    """Whether it may equal another formula on a part of the domain only."""
+    for node in walk(tree):
+        root = node[0] == "Pow" and node[2][0] != "Rational" and heads(node[1]) & _NOT_POSITIVE
+        if root or node[0] in ("Abs", "sign", "asin", "acos", "atan", "acot", "Min", "Max", "arg"):
+            return True
+    return False
+
+
+def _amplified(trees: list[Tree]) -> bool:
+    inner = (n[-1] for t in trees for n in walk(t) if n[0] in ("exp", "sin", "cos", "Pow"))
+    return any("Float" in heads(tree) for tree in inner)
 
 
 def _unit_like(matrix: acb_mat) -> acb_mat:

@@ -22,6 +22,7 @@ from physassay.values.tree import Tree
 Point = dict[str, tuple[fmpq, fmpq]]
 
 _LARGEST_SPECIAL_ARGUMENT = 14  # bits
+_ON_PART_OF_THE_AXIS = ("log", "asin", "acos", "acosh", "atanh", "asec", "acsc", "acoth")
 _SATURATING = {"tanh": 1, "coth": 1, "erf": 2, "erfc": 2}  # within exp(−2|z|^k) of a constant
 
 
@@ -101,6 +102,7 @@ class Evaluator(Scope):
             return base**exponent
         self._note_small(exponent)
         base = self.tidy(base)
+        self.unphysical |= bool(base.imag.is_zero() and base.real < 0)
         return base.sqrt() if exponent == 0.5 else base**exponent
 
     def _note_small(self, argument: Value) -> None:
@@ -123,6 +125,8 @@ class Evaluator(Scope):
             if name in _SATURATING and size > 0:
                 self.spread = max(self.spread, 3 << min(40, size * _SATURATING[name]))
         value = function(*arguments)
+        if name in _ON_PART_OF_THE_AXIS and arguments[0].imag.is_zero():
+            self.unphysical |= not value.imag.contains(0)
         pole = not value.is_finite() and name in ("log", "gamma", "factorial", "zeta")
         if pole and all(argument.is_exact() and abs(argument) < 1e6 for argument in arguments):
             raise Undefined

@@ -13,6 +13,7 @@ from physassay.grading.algebra.balls import Unresolved, centre, literal
 from physassay.grading.algebra.evaluator import Evaluator, Point
 from physassay.values.tree import Tree, walk
 
+_FAR = (4, 6, 9, 13, 20, 40, 100)
 _SMALL = [0, *(sign * n for n in range(1, 13) for sign in (1, -1))]
 _LARGE = [sign * n for n in (*range(13, 33), 40, 41, 64, 101, 150, 257) for sign in (1, -1)]
 _ZERO = fmpq(0)
@@ -126,11 +127,11 @@ class Sampler:
             for x in self.domains[name].integers(offsets)[each:]:
                 yield self._point((-2, 1)) | {name: (x, _ZERO)}
 
-    def far(self, trees: list[Tree]) -> Iterator[Point]:
+    def far(self, trees: list[Tree], sizes_in_bits: tuple[int, ...] = _FAR) -> Iterator[Point]:
         """Large and small values, and values at the scale of each large or small literal."""
         if not self.domains:
             return
-        for bits in (4,) if self.costly else (4, 6, 9, 13, 20, 40, 100):
+        for bits in (4,) if self.costly else sizes_in_bits:
             for size, sign in itertools.product((bits, -bits), (1, -1)):
                 yield self._point((size, size), sign)
             if len(self.domains) > 1 and not self.costly:

@@ -19,6 +19,7 @@ class Scope(abc.ABC):
     spread: int = 0
     terms: int = 0
     numerical: bool = False  # a quadrature or an extrapolation limits the accuracy
+    unphysical: bool = False  # a root or a logarithm of a real number was not real
     guessed: bool = False  # an unknown function was given a stand-in
 
     @abc.abstractmethod

@@ -1,0 +1,133 @@
+"""The customary meanings of names, and what a question's own words say of them."""
+
+import contextlib
+import functools
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from physassay.grading.names import spelling
+from physassay.notation.resolve import read
+from physassay.notation.tokens import ACCENTS, tokenise
+from physassay.notation.vocabulary import CONSTANTS, usual
+from physassay.values.tree import LEAVES, ONE, Tree, symbols_of
+
+# A name that only one side has, its meaning, what the other side must have for that to be meant,
+# and the words with which a question gives the letter another meaning.
+_CUSTOMS = (
+    ("k", "k_B", "k_B", "spring|wave ?(?:number|vector)"),
+    ("beta", r"\frac{1}{k_B T}", "k_B T", ""),
+    ("beta", r"\frac{1}{k T}", "k T", ""),
+    ("beta", r"\frac{1}{\tau}", "tau", "angle"),
+    ("tau", "k_B T", "k_B T", "lifetime|relaxation|collision"),
+    ("tau", "k T", "k T", "lifetime|relaxation|collision"),
+    ("gamma", r"\frac{1}{\sqrt{1 - \beta^2}}", "beta", "damping|adiabatic|specific heat"),
+    ("gamma", r"\frac{1}{\sqrt{1 - v^2/c^2}}", "v c", "damping|adiabatic|specific heat"),
+    ("beta", "v/c", "v c", "angle"),
+    ("h", r"2\pi\hbar", "hbar", "height|depth|thickness"),
+    ("k_e", r"\frac{1}{4\pi\epsilon_0}", "epsilon_0", ""),
+    ("mu_0", r"\frac{1}{\epsilon_0 c^2}", "epsilon_0", "moment"),
+    ("epsilon_0", r"\frac{1}{\mu_0 c^2}", "mu_0", "energy (?:level|of)"),
+    ("c", r"\frac{1}{\sqrt{\mu_0\epsilon_0}}", "mu_0 epsilon_0", "radius|radii"),
+    ("vecr", r"r\hat{r}", "hatr", ""),
+)
+_MATH = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
+_ESTIMATE = re.compile(r"(?i)estimat|order[- ]of[- ]magnitude|rough|approximate(?:ly)? (?:how|what)")
+_LONGEST = 20_000  # characters of a question
+
+
+class Context(NamedTuple):
+    """What a question's words say."""
+
+    words: str
+    symbols: frozenset[str]
+    definitions: Mapping[str, Tree]
+    estimate: bool
+
+    def gives(self, name: str) -> bool:
+        """Whether the question has this symbol, and does not tie it to others."""
+        plain = name.removeprefix("vec")
+        return spelling(plain) in self.symbols and plain not in self.definitions
+
+
+@functools.lru_cache(256)
+def context_of(words: str) -> Context:
+    words, symbols = words[:_LONGEST], set[str]()
+    defined: list[tuple[str, Tree]] = []
+    for match in _MATH.finditer(words):
+        text = match[match.lastindex or 0]
+        with contextlib.suppress(ValueError):
+            symbols.update(_letters(text))
+            tree = read(text) if re.search(r"=|equiv|approx", text) else ["Nothing"]
+            for item in tree[1:] if tree[0] == "Items" else [tree]:
+                if item[0] == "Chain" and item[1][0] == "Symbol":
+                    defined.append((item[1][1], item[-1]))
+    symbols.update(re.findall(r"(?<![\w(\\'’])[b-zB-HJ-Z](?![\w'’])", _MATH.sub(" ", words)))
+    counts = Counter(name for name, _ in defined)
+    definitions = {name: tree if counts[name] == 1 else ONE for name, tree in defined}
+    return Context(words, frozenset(symbols), definitions, bool(_ESTIMATE.search(words)))
+
+
+def _letters(text: str) -> Iterator[str]:
+    texts = [t.text.lstrip("\\") if t.kind != "mark" else t.text for t in tokenise(text)]
+    joined = " ".join(t for t in texts if t.lstrip("\\") not in ACCENTS or t[0] != "\\")
+    for name in re.finditer(r"(?<![\\\w])([^\W\d_]+)(?: \})?(?: _ (\{[^{}]*\}|\S+))?", joined):
+        yield spelling(name[1] + ("_" + re.sub(r"[\\{} ]", "", name[2]) if name[2] else ""))
+
+
+def replaced(tree: Tree, meanings: Mapping[str, Tree]) -> Tree:
+    if tree[0] in LEAVES:
+        return meanings.get(tree[1], tree) if tree[0] == "Symbol" else tree
+    return [tree[0], *(replaced(child, meanings) for child in tree[1:])]
+
+
+_meaning = functools.cache(read)
+
+
+def reconciled(
+    gold: Tree, answer: Tree, declared: Collection[str], context: Context
+) -> tuple[Tree, Tree]:
+    """Both in the same symbols, as far as spelling and custom say how."""
+    ours, theirs = symbols_of(gold), symbols_of(answer)
+    if ours == theirs:
+        return gold, answer
+    own, other = (Counter(map(spelling, names)) for names in (ours - theirs, theirs - ours))
+    spelt = {spelling(n): n for n in ours - theirs if own[spelling(n)] == other[spelling(n)] == 1}
+    # A question that has both m_e and m_E tells them apart.
+    foreign = {n for n in theirs - ours - {*declared} if not _both_in(n, spelt, context)}
+    answer = replaced(answer, {n: ["Symbol", spelt[spelling(n)]] for n in foreign if spelling(n) in spelt})
+    for name, meaning, needed, other_meanings in _CUSTOMS:
+        sides = [symbols_of(gold), symbols_of(answer)]
+        for having, lacking in (sides, sides[::-1]):
+            fits = name in having - lacking and {*needed.split()} <= lacking
+            told = name in context.definitions or (name in declared and name != "h")
+            told |= bool(other_meanings) and _is_called(name, other_meanings, context)
+            if fits and not told and not (name == "k" and "k_B" in having):
+                meanings = {name: _meaning(meaning)}
+                gold, answer = replaced(gold, meanings), replaced(answer, meanings)
+    return gold, answer
+
+
+def _both_in(name: str, spelt: Mapping[str, str], context: Context) -> bool:
+    other, words = spelt.get(spelling(name), name), re.sub(r"[\\{}]", "", context.words)
+    return usual(other).lower() == usual(name).lower() and name in words and other in words
+
+
+def _is_called(name: str, meanings: str, context: Context) -> bool:
+    return spelling(name) in context.symbols and bool(re.search(meanings, context.words))
+
+
+def in_other_systems(gold: Tree, answer: Tree) -> Iterator[tuple[Tree, Tree]]:
+    """Both with the constants left out that only one has, as some system of units would."""
+    lone = symbols_of(gold) ^ symbols_of(answer)
+    if symbols_of(["List", gold, answer]) & {"T", "N", "Omega"}:
+        lone = lone & {*CONSTANTS, "k"}
+    else:
+        lone &= CONSTANTS
+    ones = dict.fromkeys(lone - {"e", "h", "N_A"}, ONE)
+    if lone & {"epsilon_0", "mu_0"}:
+        gaussian = {"epsilon_0": _meaning(r"\frac{1}{4\pi}"), "mu_0": _meaning(r"4\pi"), "c": ONE}
+        yield replaced(gold, ones | gaussian), replaced(answer, ones | gaussian)
+    if ones:
+        yield replaced(gold, ones), replaced(answer, ones)

@@ -1,0 +1,101 @@
+"""How close an answer must be, where the key's own digits are all that says so."""
+
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from physassay.notation.resolve import DEGREE, PER_CENT
+from physassay.values.exact import NotExact, exact
+from physassay.values.tree import MINUS_ONE, Tree, heads, walk
+
+_TEN: Tree = ["Rational", "10"]
+_NEAR = Fraction(5, 100)
+_LOOSEST = Fraction(1, 10)  # that passes, though 1.4 rounds to 1
+_LOOSEST_FOR_COUNTS = Fraction(25, 1000)
+
+
+class Limits(NamedTuple):
+    """Relative differences. Between the two, an answer is undecided."""
+
+    passes: Fraction
+    near: Fraction
+
+
+class _Digits(NamedTuple):
+    count: int
+    rounding: Fraction  # half a unit in the last place, relative to the number
+    whole: bool  # written with no point and no power of ten
+
+
+def _digits(leaf: Tree, whole: bool) -> _Digits | None:
+    digits = "".join(map(str, Decimal(leaf[1]).as_tuple().digits))[:40]
+    if leaf[0] == "Rational":  # in 6250 the last zero may only fill a place
+        digits = digits[: max(2, len(digits.rstrip("0")))]
+    return _Digits(len(digits), Fraction(1, 2 * int(digits)), whole) if int(digits) else None
+
+
+def _is_power_of_ten(tree: Tree) -> bool:
+    return tree[:2] == ["Pow", _TEN]
+
+
+def _factors(tree: Tree) -> list[Tree]:
+    if tree[0] != "Mul" or tree == DEGREE:
+        return [tree]
+    return [inner for factor in tree[1:] for inner in _factors(factor) if inner != MINUS_ONE]
+
+
+def _written(tree: Tree) -> _Digits | None:
+    """The digits of a decimal, or of the shortest in a formula. None if it is exact."""
+    factors = _factors(tree)
+    rest = [f for f in factors if not _is_power_of_ten(f) and f not in (DEGREE, PER_CENT)]
+    if not rest:
+        return _Digits(0, Fraction(1, 2), whole=False)
+    if len(rest) == 1 and rest[0][0] in ("Rational", "Float") and "/" not in rest[0][1]:
+        return _digits(rest[0], whole=rest[0][0] == "Rational" and len(factors) == 1)
+    floats = (_digits(node, whole=False) for node in walk(tree) if node[0] == "Float")
+    # One digit in a formula, as in 0.5 mv², is no rounding.
+    rounded = [found for found in floats if found and found.count > 1]
+    return max(rounded, key=lambda found: found.rounding, default=None)
+
+
+def distance_from_one(tree: Tree) -> Fraction | None:
+    """Of a number such as 0.9999 or 1.00029, whose news is all in that distance."""
+    try:
+        distance = abs(exact(tree)[0] - 1)
+    except NotExact:
+        return None
+    return distance if tree[0] == "Float" and 0 < distance < Fraction(1, 100) else None
+
+
+def rounding(gold: Tree) -> Fraction:
+    """By how much, relatively, a decimal may have been rounded."""
+    digits = _written(gold)
+    return digits.rounding if digits and not digits.whole else Fraction(0)
+
+
+def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
+    """A `measured` gold has a unit or an ≈, and so is no exact count even if it is whole."""
+    ours, theirs = _written(gold), _written(answer)
+    if theirs and theirs.whole and not measured and (not ours or ours.whole):
+        theirs = None
+    if ours and ours.whole and not measured and not theirs:
+        ours = None
+    if not ours and not theirs:
+        inexact = "Float" in heads(["List", gold, answer])
+        return Limits(Fraction(0), Fraction(2) if estimate else _NEAR * (inexact or measured))
+    if distance := distance_from_one(gold):
+        return Limits(max(ours.rounding if ours else 0, distance / 50), distance / 2)
+    passes = Fraction(0)
+    if ours:
+        counted = ours.whole and not measured
+        passes = min(ours.rounding, _LOOSEST_FOR_COUNTS if counted else _LOOSEST)
+        if ours.count >= 3 and not counted:  # the last digit depends on the constants used
+            passes = max(passes, min(2 * ours.rounding, Fraction(1, 200)))
+    if theirs and theirs.count >= 2:
+        passes = max(passes, min(theirs.rounding, _LOOSEST_FOR_COUNTS))
+    near = max(_NEAR, *(2 * side.rounding for side in (ours, theirs) if side and side.count > 1), 0)
+    if any(side and side.count == 1 for side in (ours, theirs)):
+        near = max(near, *(side.rounding * 3 / 2 for side in (ours, theirs) if side))
+    if estimate or (ours and ours.count == 0):
+        near = Fraction(9 if ours and ours.count < 2 else 2)
+    return Limits(passes, near)

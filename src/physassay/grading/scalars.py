@@ -1,0 +1,297 @@
+"""Compares two expressions as they were written, and says `wrong` only where that is earned."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from physassay.grading import customs, equations, precision, sorts
+from physassay.grading.bounded import BoundedWorker
+from physassay.grading.customs import replaced
+from physassay.grading.matching import Matcher
+from physassay.grading.names import spelling
+from physassay.grading.precision import Limits
+from physassay.grading.question import Question
+from physassay.grading.verdict import PARTLY, Verdict, undecided
+from physassay.notation.resolve import PER_CENT, negated
+from physassay.notation.vocabulary import (
+    CONSTANTS,
+    COORDINATES,
+    inferred_domains,
+    is_vector,
+    operators,
+)
+from physassay.values.tree import LEAVES, ONE, ZERO, Tree, heads, inverse, symbols_of, walk
+
+_ROUGH = Fraction(1, 200)  # a finer tolerance says that the gold is exact
+_NOTHING = Fraction(0)
+
+
+class ScalarMatcher:
+    """`signs` are those of the gold's relations and of the answer's, such as ≈."""
+
+    def __init__(
+        self, question: Question, worker: BoundedWorker, signs: tuple[frozenset[str], ...]
+    ) -> None:
+        self.question, self._worker = question, worker
+        self.context = customs.context_of(question.context)
+        self._approximate = [not own.isdisjoint(("≈", r"\sim")) for own in signs]
+        self._estimate = r"\sim" in signs[0] or (question.written and self.context.estimate)
+        self.stated = _NOTHING, _NOTHING  # rtol and atol
+
+    def limits(self, gold: Tree, answer: Tree, unit: bool = False) -> Limits:
+        """To be taken before any conversion, which would hide the digits."""
+        numeric = not symbols_of(gold)
+        measured = numeric and (unit or self._approximate[0])
+        written = precision.limits(gold, answer, measured, self._estimate and numeric)
+        rtol = self.stated[0]
+        if self.question.written:
+            return written
+        if not self.question.key or not numeric:
+            return Limits(rtol, rtol)
+        if self._estimate or rtol < _ROUGH:
+            return Limits(rtol, max(rtol, written.near * self._estimate))
+        if (distance := precision.distance_from_one(gold)) and distance < rtol:
+            return Limits(written.passes, rtol)
+        return Limits(rtol, max(rtol, precision.rounding(gold)))
+
+    def match(self, gold: Tree, answer: Tree, limits: Limits | None = None) -> Verdict:
+        if gold == answer:
+            return Verdict("correct", "identical")
+        limits = limits or self.limits(gold, answer)
+        if "Order" in heads(["List", gold, answer]):
+            return self._series(gold, answer, limits)
+        gold, answer = self.reconciled(gold, answer)
+        verdict = self.plain(gold, answer, limits.passes)
+        if verdict.outcome != "wrong":
+            return verdict
+        if settled := self._by_the_question(gold, answer, limits):
+            return settled
+        return self._unless_excused(gold, answer, limits, verdict)
+
+    def reconciled(self, gold: Tree, answer: Tree) -> tuple[Tree, Tree]:
+        gold, answer = sorts.with_lengths(gold), sorts.with_lengths(answer)
+        return customs.reconciled(gold, answer, self.question.domains, self.context)
+
+    def plain(self, gold: Tree, answer: Tree, rtol: Fraction | None = None) -> Verdict:
+        """Whether the two are equal, with each symbol independent of all others."""
+        declared = self.question.domains
+        rtol = self.limits(gold, answer).passes if rtol is None else rtol
+        if ordered := operators([gold, answer], declared):
+            gold, answer = (sorts.with_operators(tree, ordered) for tree in (gold, answer))
+        if heads(["List", gold, answer]) & {"Dot", "Cross"}:
+            try:
+                if ordered:
+                    raise sorts.Unsorted("vectors and operators are mixed")
+                gold, answer = (sorts.in_components(tree, declared) for tree in (gold, answer))
+            except sorts.Unsorted:
+                gold, answer = _as_functions(gold), _as_functions(answer)
+                verdict = self._evaluated(gold, answer, rtol)
+                return verdict or undecided("the products of vectors differ in form")
+        return self._evaluated(gold, answer, rtol)
+
+    def _evaluated(self, gold: Tree, answer: Tree, rtol: Fraction) -> Verdict:
+        declared = self.question.domains
+        declared = declared | {f"{name}″": domain for name, domain in declared.items()}
+        names = symbols_of(["List", gold, answer])
+        domains = inferred_domains([gold, answer], declared)
+        manner = "approximate" if any(self._approximate) and self.question.written else "inferred"
+        domains |= {name: declared[name] for name in sorted(names & declared.keys())}
+        question = dataclasses.replace(self.question, domains=dict(sorted(domains.items())))
+        matcher = Matcher(question, self._worker, manner if names - declared.keys() else "declared")
+        verdict = matcher.match(gold, answer, rtol, self.stated[1])
+        signed = {n for n, domain in domains.items() if "positive" not in domain["assumptions"]}
+        if verdict.reason.startswith(f"{PARTLY}:") and signed and signed <= COORDINATES:
+            sure = "Abs" in heads(gold) and not self.question.written
+            return verdict._replace(outcome="wrong") if sure else verdict
+        return verdict
+
+    def _by_the_question(self, gold: Tree, answer: Tree, limits: Limits) -> Verdict | None:
+        """They may agree by the question's definitions, or but for a letter that each chose."""
+        ours, theirs = symbols_of(gold), symbols_of(answer)
+        defined = {
+            name: tree
+            for name, tree in self.context.definitions.items()
+            if name in ours ^ theirs and len(symbols_of(tree)) > 1 and tree[0] in ("Mul", "Pow")
+        }
+        if defined:
+            pair = self.reconciled(replaced(gold, defined), replaced(answer, defined))
+            if verdict := self.plain(*pair, limits.passes):
+                return verdict
+        missing, foreign = sorted(ours - theirs), sorted(theirs - ours)
+        if not self.context.symbols or len(missing) != len(foreign) or len(missing) != 1:
+            return None
+        chosen = all(self._is_free_choice(name) for name in (*missing, *foreign))
+        renamed = replaced(answer, {foreign[0]: ["Symbol", missing[0]]})
+        if chosen and len(ours) > 2 and self.plain(gold, renamed, limits.passes):
+            return Verdict("correct", f"equal, with {foreign[0]} for {missing[0]}")
+        return None
+
+    def _is_free_choice(self, name: str) -> bool:
+        plain = re.fullmatch(r"(?!vec|hat|d?dot|nabla|partial)[a-zA-Z]+(?:_\w+)?", name)
+        return bool(plain) and name not in CONSTANTS and spelling(name) not in self.context.symbols
+
+    def _unless_excused(self, gold: Tree, answer: Tree, limits: Limits, wrong: Verdict) -> Verdict:
+        excuse = next(filter(None, self._excuses(gold, answer, limits)), "")
+        return undecided(excuse) if excuse else wrong
+
+    def _excuses(self, gold: Tree, answer: Tree, limits: Limits) -> Iterator[str]:
+        """Each reason, if any, why a difference does not show that the answer is wrong."""
+        declared, written = self.question.domains, self.question.written
+        vectors = [is_vector(tree, declared) for tree in (gold, answer)]
+        if vectors[0] != vectors[1] and ZERO not in (gold, answer):
+            gold, answer = self.reconciled(_magnitude(gold, declared), _magnitude(answer, declared))
+            if any(self.plain(gold, x, limits.near) for x in (answer, negated(answer))):
+                yield "only one of the two has a direction"
+        yield self.other_symbols(gold, answer)
+        if limits.near > limits.passes and self._is_near(gold, answer, limits.near):
+            yield "it is near the gold, but not within the digits that the gold is written with"
+        if gold == ZERO and self._approximate[0] and not symbols_of(answer):
+            yield "the gold is only roughly zero"
+        if written and PER_CENT in walk(["List", gold, answer]):
+            scaled = (["Mul", answer, factor] for factor in (PER_CENT, inverse(PER_CENT)))
+            if any(self.plain(gold, tree, limits.near) for tree in scaled):
+                yield "it matches only if the per cent sign is a unit"
+        if written and self.plain(gold, negated(answer), limits.passes):
+            yield "only the sign differs, which may be a convention"
+        if self._estimate and symbols_of(gold) and self.proportional(gold, answer, symbols_of(gold)):
+            yield "only a factor differs, and the gold is an estimate"
+        if not symbols_of(["List", gold, answer]) <= declared.keys():
+            for pair in customs.in_other_systems(gold, answer):
+                if self.plain(*pair, limits.passes):
+                    yield "it matches in another system of units"
+        yield self._commutation(gold, answer)
+
+    def _is_near(self, gold: Tree, answer: Tree, near: Fraction) -> bool:
+        if near < 1:
+            return self.plain(gold, answer, near).correct
+        return bool(self.plain(gold, answer, near) and self.plain(answer, gold, near))
+
+    def other_symbols(self, gold: Tree, answer: Tree) -> str:
+        """Symbols that only one side has may be tied to the rest in a way that is not known."""
+        ours, theirs, declared = _atoms(gold), _atoms(answer), self.question.domains.keys()
+        foreign, missing = theirs - ours - declared - {"±"}, ours - theirs - declared - {"±"}
+        if not self.question.written:
+            foreign -= _like_states(foreign, ours)
+            if foreign:
+                return f"the answer has {min(foreign)[:40]}, which the gold lacks"
+            numeric = missing and not theirs and "Float" in heads(answer)
+            return "the answer is a number, and the gold a formula" if numeric else ""
+        if not foreign and not missing:
+            return ""
+        if ZERO in (gold, answer) and not any("(" in name for name in ours | theirs):
+            return ""
+        if not ours or not theirs:
+            return "only one of the two is a number"
+        for name in sorted(foreign | missing):
+            if name not in CONSTANTS and not self.context.gives(name):
+                return f"only one of the two has {name[:40]}, which the question does not give"
+        if foreign and missing and len(foreign) == len(missing) == 1:
+            renamed = replaced(answer, {min(foreign): ["Symbol", min(missing)]})
+            if self.plain(gold, renamed):
+                return f"it matches only if {min(foreign)[:40]} is {min(missing)[:40]}"
+        return ""
+
+    def _commutation(self, gold: Tree, answer: Tree) -> str:
+        """A random operator obeys no commutation relation, and a real one may."""
+        if not (names := operators([gold, answer], self.question.domains)):
+            return ""
+        if sorts.have_same_words(gold, answer, names) and "Commutator" not in heads(["List", gold, answer]):
+            return ""
+        if sorts.may_commute(names):
+            return "it differs in the order of operators that may commute"
+        states = all("⟩" in name or "⟨" in name for name in names)
+        commuting = (sorts.as_commuting(tree) for tree in (gold, answer))
+        reordered = states or (self._evaluated(*commuting, _NOTHING) and ZERO not in (gold, answer))
+        return "" if reordered else "the two may be equal by a commutation relation"
+
+    def proportional(self, gold: Tree, answer: Tree, names: set[str]) -> Verdict:
+        """The ratio is free of these symbols if it is the same with each of them renamed."""
+        renamed = {name: ["Symbol", f"{name}″"] for name in names}
+        crossed = ["Mul", gold, replaced(answer, renamed)], ["Mul", replaced(gold, renamed), answer]
+        if operators([gold, answer], self.question.domains) or self.plain(ZERO, answer):
+            return undecided("the relations differ in form")
+        return self.plain(*crossed)
+
+    def _series(self, gold: Tree, answer: Tree, limits: Limits) -> Verdict:
+        (ours, *shorter), (theirs, *cut) = _truncations(gold), _truncations(answer)
+        if "Order" in heads(["List", ours, theirs]):
+            verdict = self.plain(_as_functions(gold), _as_functions(answer))
+            return verdict or undecided("the remainder of the series is not understood")
+        verdict = self.match(ours, theirs, limits)
+        if verdict and _orders(gold) and _orders(answer) and _orders(answer) < _orders(gold):
+            return undecided("the answer claims a lower order than the gold")
+        if verdict.outcome != "wrong":
+            return verdict
+        for tree in cut:
+            if self.plain(ours, tree, limits.passes):
+                if _are_beyond(theirs, tree, gold):
+                    return Verdict("correct", "equal to the gold's order")
+                return undecided("the answer has further terms of the series")
+        if any(self.plain(tree, theirs, limits.passes) for tree in shorter):
+            return undecided("the answer has fewer terms of the series")
+        closed = not shorter and "Order" not in heads(gold) and heads(gold) & {"exp", "sin", "cos", "log", "Add"}
+        closed = closed or ("Order" not in heads(answer) and not cut and "Add" in heads(answer))
+        return undecided("only one of the two is a series") if closed else verdict
+
+
+def _atoms(tree: Tree) -> set[str]:
+    """Its symbols, and the values of the functions that nothing is known of."""
+    applied = {f"{node[1][1]}({node[2:]})" for node in walk(tree) if node[0] == "Apply"}
+    return symbols_of(tree) | applied
+
+
+def _like_states(foreign: set[str], known: set[str]) -> set[str]:
+    """|n − 1⟩ is not |n + 1⟩, but |↑⟩ may well be |+⟩."""
+
+    def pattern(name: str) -> str:
+        return re.sub(r"^⟨(.*)\|$", r"|\1⟩", re.sub(r"[-+]?\d", "0", name))
+
+    states = {pattern(name) for name in known if name[0] == "|"}
+    return {name for name in foreign if pattern(name) in states}
+
+
+def _magnitude(tree: Tree, declared: dict[str, dict[str, object]]) -> Tree:
+    vectors = {name for name in symbols_of(tree) if is_vector(["Symbol", name], declared)}
+    lengths = {n: ONE if spelling(n).startswith("hat") else ["Symbol", n.removeprefix("vec")] for n in vectors}
+    return tree if len(vectors) > 1 or heads(tree) & {"Dot", "Cross"} else replaced(tree, lengths)
+
+
+def _as_functions(tree: Tree) -> Tree:
+    if tree[0] in LEAVES:
+        return tree
+    rest = list(map(_as_functions, tree[1:]))
+    return ["Apply", ["Str", tree[0]], *rest] if tree[0] in ("Dot", "Cross", "Order") else [tree[0], *rest]
+
+
+def _is_remainder(term: Tree) -> bool:
+    return term[0] == "Order" or (term[0] == "Mul" and term[-1][0] == "Order")
+
+
+def _truncations(tree: Tree) -> list[Tree]:
+    """A series without its remainder, and then without each of its last few terms in turn."""
+    if tree[0] == "Add":
+        terms = [term for term in tree[1:] if not _is_remainder(term)] or [ZERO]
+        if len(terms) < len(tree) - 1 or "Order" not in heads(tree):
+            return [["Add", *terms[:n]] for n in range(len(terms), max(0, len(terms) - 4), -1)]
+    if tree[0] == "Mul" and tree[-1][0] == "Add":
+        return [[*tree[:-1], last] for last in _truncations(tree[-1])]
+    return [tree]
+
+
+def _orders(tree: Tree) -> list[int]:
+    bounds = [node[1] for node in walk(tree) if node[0] == "Order" and len(node) > 1]
+    found = (equations.degrees(bound, name) for bound in bounds for name in symbols_of(bound))
+    return [abs(min(powers)) for powers in itertools.islice(found, 1) if powers]
+
+
+def _are_beyond(series: Tree, start: Tree, gold: Tree) -> bool:
+    """Whether the terms of a series that follow its start lie within the gold's remainder."""
+    bounds = [node[1] for node in walk(gold) if node[0] == "Order" and len(node) > 1]
+    if len(bounds) != 1 or len(names := symbols_of(bounds[0])) != 1:
+        return False
+    while series[0] == "Mul":
+        series, start = series[-1], start[-1]
+    least, extra = (equations.degrees(t, min(names)) for t in (bounds[0], ["Add", *series[len(start) :]]))
+    return bool(least and extra and min(extra) >= min(least) > 0)
