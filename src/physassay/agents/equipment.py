@@ -74,11 +74,7 @@ def _image(entry: Entry, workspace: Workspace) -> str:
 def _show_mounts(view: View, name: str, entry: Entry, workspace: Workspace) -> None:
     for mount in entry.mounts:
         folder = (workspace.root / Path(mount).expanduser()).resolve()
-        if (
-            not folder.exists()
-            or workspace.root.is_relative_to(folder)
-            or _is_secret(folder, workspace)
-        ):
+        if not folder.exists() or _shows_secrets(folder, workspace):
             raise AssayError(
                 f"config.yaml: entry {name}: the mount {mount} is missing, or would show the "
                 "workspace or its answers. Mount only the agent's own files."
@@ -86,10 +82,10 @@ def _show_mounts(view: View, name: str, entry: Entry, workspace: Workspace) -> N
         view.show(folder)
 
 
-def _is_secret(path: Path, workspace: Workspace) -> bool:
+def _shows_secrets(path: Path, workspace: Workspace) -> bool:
     own = (workspace.problems, workspace.private, workspace.results, workspace.root / ".env")
     stores = (workspace.root / ".git", workspace.root / ".dvc", BUNDLED / "problems")
-    return any(path.is_relative_to(secret) for secret in (*own, *stores))
+    return workspace.root.is_relative_to(path) or any(map(path.is_relative_to, (*own, *stores)))
 
 
 def _installation(

@@ -38,7 +38,7 @@ class Loop:
         self.caller, self.enclosure, self.task, self.attempt = caller, enclosure, task, attempt
         self._rebuild, self._resumed = rebuild, False
         self._submitted: set[str] = set()
-        self._seconds = task.hours * 3600
+        self._clock = enclosure.clock
         provider, search = caller.connected(), caller.entry.search or ""
         names = ["shell", "python", "view_image", "submit"]
         if not provider.takes("image"):
@@ -56,7 +56,7 @@ class Loop:
         turns: list[list[Message]] = []
         idle = 0
         for index in range(self.task.limits.turns):
-            if self._late():
+            if self._clock.is_late:
                 return "timeout"
             reply = await self._ask(index, [*opening, *(m for turn in turns for m in turn)])
             if reply.outcome in ("refused", "timeout"):
@@ -79,10 +79,7 @@ class Loop:
                 message["content"] = message.get("content") or "(no reply)"
                 turn.append({"role": "user", "content": _CUT if reply.outcome else _NUDGE})
             turns.append(turn)
-        return "timeout" if self._late() else ""
-
-    def _late(self) -> bool:
-        return self.enclosure.clock.is_late
+        return "timeout" if self._clock.is_late else ""
 
     def _key(self, *position: int) -> str:
         key = digest(self.attempt, position, length=32)
@@ -90,14 +87,13 @@ class Loop:
         return key
 
     def _elapsed(self) -> float:
-        return round(self._seconds - (self.enclosure.clock.deadline - time.monotonic()), 3)
+        return round(self.task.hours * 3600 - (self._clock.deadline - time.monotonic()), 3)
 
     async def _ask(self, index: int, messages: list[Message]) -> Reply:
         key, run = self._key(index), self.task.conversation.run
-        clock = self.enclosure.clock
-        with clock.calling():
+        with self._clock.calling():
             record = self.caller.store.get(key, Reply) or await self.caller.obtain(
-                key, messages, run, self._extra, self.attempt, self._elapsed(), clock.forgive
+                key, messages, run, self._extra, self.attempt, self._elapsed(), self._clock.forgive
             )
         if record is None:
             raise Unfinished
@@ -121,11 +117,10 @@ class Loop:
         if record and not (self._rebuild and name in _CHANGE_FILES):
             return record.result
         try:
-            result = (
-                ToolResult("The time is up.")
-                if self._late()
-                else await self._toolbox.use(name, arguments)
-            )
+            if self._clock.is_late:
+                result = ToolResult("The time is up.")
+            else:
+                result = await self._toolbox.use(name, arguments)
         except SandboxEnded:
             if self.enclosure.killed:
                 self.caller.failures[KILLED] += 1

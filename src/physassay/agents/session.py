@@ -168,9 +168,8 @@ class Session:
         started = time.monotonic()
         loop = Loop(self.caller, box, self.task, self.key, rebuild=lost)
         box.clock.forgive(started, time.monotonic())  # loading LiteLLM is not the agent's time
-        question = self.prompts.message(
-            self.task.prompt(self.prompts), self.task.conversation.attachments
-        )
+        prompt = self.task.prompt(self.prompts)
+        question = self.prompts.message(prompt, self.task.conversation.attachments)
         outcome = await loop.run([*self.prompts.opening(), question])
         await self._finish(box)
         return _Worked(outcome, f"physassay {__version__}", Ran(None, ""), [])

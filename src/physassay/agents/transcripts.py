@@ -91,15 +91,10 @@ def _exchange(step: Exchange, earlier: list[Turn]) -> list[Turn]:
         ]
         for block in results:
             given = block.get("functionResponse")
-            answer_call(
-                earlier, json.dumps(given) if given else text_of(block.get("output") or block)
-            )
+            result = json.dumps(given) if given else text_of(block.get("output") or block)
+            answer_call(earlier, result)
         if not results and message.get("role") in ("user", "system", "developer"):
             role = "user" if message["role"] == "user" else "system"
             turns.append({"role": role, "text": text_of(message)})
-    return [
-        *turns,
-        _model_turn(
-            step, wire.said(list(events(step.reply.encode(errors="replace")))), step.tool_calls
-        ),
-    ]
+    said = wire.said(list(events(step.reply.encode(errors="replace"))))
+    return [*turns, _model_turn(step, said, step.tool_calls)]

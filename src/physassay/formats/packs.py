@@ -15,7 +15,7 @@ from physassay.corpus.family import NAME, Corpus, Family
 from physassay.corpus.schema import Role
 from physassay.corpus.statement import Template
 from physassay.errors import AssayError, shown, warn
-from physassay.formats.sources import MAX_DEPTH, MAX_FILES, MAX_FOLDER, Source
+from physassay.formats.sources import MAX_DEPTH, MAX_FOLDER, Source, require_small
 from physassay.gold import known_points
 from physassay.gold.keys import GoldFiles
 from physassay.gold.solvers import data, solutions
@@ -94,10 +94,7 @@ def _read(path: Path) -> tuple[str, dict[str, Packed]]:
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_FOLDER))) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
-            if len(members) > MAX_FILES or sum(m.file_size for m in members) > MAX_FOLDER:
-                raise AssayError(
-                    f"{shown(path)}: holds over {MAX_FILES} files or {MAX_FOLDER >> 20} MB."
-                )
+            require_small(path, len(members), sum(member.file_size for member in members))
             manifest, contents = json.loads(archive.read(MANIFEST)), {}
             require_known(manifest["format"], shown(path))
             for member in (member for member in members if member.filename != MANIFEST):

@@ -51,9 +51,8 @@ def read(path: Path, fits: Fits, wanted: str) -> Rows:
         for number, (line, header) in enumerate(table):  # a title may come first
             if fits(list(map(column, header))):
                 return _body(path, line, header, table)
-            seen = (
-                max(seen, [str(name) for name in header if name], key=len) if not number else seen
-            )
+            if number == 0:
+                seen = max(seen, [str(name) for name in header if name], key=len)
             if number >= _TITLE_ROWS:
                 break
     found = f" Its first row has: {', '.join(seen)[:200]}." if seen else ""
@@ -81,21 +80,20 @@ def _csv(path: Path, text: str, mark: str) -> Iterator[tuple[int, list[Any]]]:
     csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True)
     line, fitted = 1, False
-    while True:
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if not fitted:
-                return  # another separator may suit it
+    try:
+        for cells in reader:
+            yield line, cells if mark == "," else list(map(_with_decimal_point, cells))
+            line, fitted = reader.line_num + 1, fitted or len(cells) > 1
+    except csv.Error as error:
+        if fitted:  # otherwise another separator may suit it
             raise AssayError(
                 f"{shown(path)}:{line}: not valid CSV ({error}). "
                 f"Quote any cell with `{mark}` in it."
             ) from None
-        decimal = [mark != "," and bool(_DECIMAL_COMMA.fullmatch(cell.strip())) for cell in cells]
-        yield line, [c.replace(",", ".") if d else c for c, d in zip(cells, decimal, strict=True)]
-        line, fitted = reader.line_num + 1, fitted or len(cells) > 1
+
+
+def _with_decimal_point(cell: str) -> str:
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell.strip()) else cell
 
 
 def _sheets(path: Path) -> list[Iterator[tuple[int, list[Any]]]]:

@@ -59,11 +59,14 @@ class Source:
         for file in self.walk(folder):
             data = read_bytes(file, MAX_FILE)
             found["" if file == folder else file.relative_to(folder).as_posix()] = data
-            if (size := size + len(data)) > MAX_FOLDER or len(found) > MAX_FILES:
-                raise AssayError(
-                    f"{shown(folder)}: holds over {MAX_FILES} files or {MAX_FOLDER >> 20} MB."
-                )
+            size += len(data)
+            require_small(folder, len(found), size)
         return found
+
+
+def require_small(path: Path, files: int, size: int) -> None:
+    if files > MAX_FILES or size > MAX_FOLDER:
+        raise AssayError(f"{shown(path)}: holds over {MAX_FILES} files or {MAX_FOLDER >> 20} MB.")
 
 
 def is_litter(name: str) -> bool:

@@ -261,8 +261,6 @@ def _same_value(written: str, value: str) -> bool:
         return True
     number = re.match(r"-?[\d.]*\d(?:[eE][-+]?\d+)?(?:/\d+)?", written)
     try:
-        return bool(number) and parameters.number(number[0] if number else "") == parameters.number(
-            value
-        )
+        return number is not None and parameters.number(number[0]) == parameters.number(value)
     except parameters.ParameterError:
         return False

@@ -57,9 +57,8 @@ def _sources(
     if not staged:
         names += _lines(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
         paths += [root / name for name in names]
-        for line in (
-            git(root, "rev-list", "--all", "--objects").decode(errors="replace").splitlines()
-        ):
+        history = git(root, "rev-list", "--all", "--objects").decode(errors="replace")
+        for line in history.splitlines():
             identity, _, name = line.partition(" ")
             objects.setdefault(identity, f"{name or 'commit'} (git history, {identity[:10]})")
     for name in names:
@@ -110,9 +109,8 @@ def _texts(where: str, data: bytes, depth: int) -> Iterator[tuple[str, str]]:
 def _members(data: bytes) -> Iterator[Source]:
     if data.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            yield from (
-                (name, archive.open(name).read(MAX_BYTES + 1)) for name in archive.namelist()
-            )
+            for name in archive.namelist():
+                yield name, archive.open(name).read(MAX_BYTES + 1)
     elif data.startswith(b"\x1f\x8b"):
         yield "", gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
     elif data[257:262] == b"ustar":

@@ -55,10 +55,8 @@ class Original:
         found = {}
         with tarfile.open(self.path) as archive:
             for member in archive:
-                inner = posixpath.normpath(member.name).removeprefix(f"{folder}/")
-                if inner != posixpath.normpath(member.name) and (
-                    file := archive.extractfile(member)
-                ):
+                top, _, inner = posixpath.normpath(member.name).partition("/")
+                if top == folder and inner and (file := archive.extractfile(member)):
                     found[inner] = file.read(), member.mode
         return found
 
@@ -107,13 +105,9 @@ class Original:
         own = verifier if "network_mode" in verifier else base
         usual = "public" if base.get("allow_internet", True) else "no-network"
         mode = own.get("network_mode", usual)
-        return (
-            None
-            if mode == "public"
-            else own.get("allowed_hosts", [])
-            if mode == "allowlist"
-            else []
-        )
+        if mode == "public":
+            return None
+        return own.get("allowed_hosts", []) if mode == "allowlist" else []
 
     @property
     def unmet(self) -> list[str]:

@@ -52,9 +52,8 @@ def obtain(family: Family, track: str, again: bool = False) -> Tryout:
         return trial
     with locks.exclusive(family.workspace.scratch / "locks" / f"{family.id}.trial"):
         if again or not (trial := runnable.stored(family, track)):
-            runnable.store(
-                family, track, trial := _tried(family, runnable.own_track(family, track))
-            )
+            trial = _tried(family, runnable.own_track(family, track))
+            runnable.store(family, track, trial)
     return trial
 
 

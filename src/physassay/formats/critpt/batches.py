@@ -79,11 +79,8 @@ def _fenced(reply: str) -> str:
 def batches(attempts: Iterable[Graded]) -> list[Batch]:
     found = defaultdict(list)
     for attempt in attempts:
-        if (
-            attempt.benchmark == BENCHMARK
-            and attempt.protocol == "challenge"
-            and not attempt.control
-        ):
+        is_challenge = attempt.benchmark == BENCHMARK and attempt.protocol == "challenge"
+        if is_challenge and not attempt.control:
             found[attempt.entry, attempt.track, attempt.run].append(attempt)
     return [Batch(*key, sorted(found[key], key=lambda a: a.family)) for key in sorted(found)]
 

@@ -66,18 +66,16 @@ def _problem(challenge: Challenge) -> dict[str, Any]:
         for asked in challenge.checkpoints
     }
     parts["challenge"] = _part(challenge.main, "challenge")
-    answered = ["answer" in part for part in parts.values()]
+    unanswered = [name for name, part in parts.items() if "answer" not in part]
+    answered = "challenge" not in unanswered
     unmet = list(challenge.unmet)
-    if answered[-1] and not all(answered):
-        unmet += [
-            f"{name} is left out: it has no answer"
-            for name, p in parts.items()
-            if "answer" not in p
-        ]
-        parts = {name: part for name, part in parts.items() if "answer" in part}
+    if answered:
+        for name in unanswered:
+            unmet.append(f"{name} is left out: it has no answer")
+            del parts[name]
     return {
         "title": challenge.name,
-        "benchmark": f"{BENCHMARK}-answered" if answered[-1] else BENCHMARK,
+        "benchmark": f"{BENCHMARK}-answered" if answered else BENCHMARK,
         "fields": [slug(challenge.tag) or "unclassified"],
         "imported": {"source": BENCHMARK, "ids": [challenge.main.id], "unmet": unmet},
         "setup": challenge.setup,

@@ -30,6 +30,9 @@ class Image:
     def note_folder(self, path: str) -> None:
         self.folders |= {path, *map(str, PurePosixPath(path).parents)}
 
+    def absolute(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.workdir or "/", path))
+
     def allows(self, path: str) -> bool:
         return is_placeable(path) or (self.verifier and f"{path}/".startswith("/tests/"))
 
@@ -37,9 +40,8 @@ class Image:
 def read(path: Path, source: Source, verifier: bool = False) -> Image:
     image = Image(verifier=verifier)
     lines = [line for line in source.text(path).split("\n") if not line.lstrip().startswith("#")]
-    for line in filter(
-        None, map(str.strip, re.sub(r"\\[ \t]*\n", " ", "\n".join(lines)).split("\n"))
-    ):
+    instructions = re.sub(r"\\[ \t]*\n", " ", "\n".join(lines)).split("\n")
+    for line in filter(None, map(str.strip, instructions)):
         verb, rest = [*line.split(None, 1), ""][:2]
         try:
             words = list(map(str, json.loads(rest))) if rest[:1] == "[" else shlex.split(rest)
@@ -58,12 +60,9 @@ def _follow(image: Image, verb: str, words: list[str]) -> bool:
     if verb == "FROM":
         return any(map(_PLAIN_IMAGE.fullmatch, words))
     if verb == "WORKDIR":
-        folder = posixpath.normpath(posixpath.join(image.workdir or "/", words[0]))
-        image.workdir = (
-            folder
-            if is_placeable(folder) or (image.allows(folder) and folder == "/tests")
-            else image.workdir
-        )
+        folder = image.absolute(words[0])
+        if is_placeable(folder) or (image.verifier and folder == "/tests"):
+            image.workdir = folder
         image.note_folder(folder)
         return image.workdir == folder
     if verb == "ENV":
@@ -75,7 +74,7 @@ def _follow(image: Image, verb: str, words: list[str]) -> bool:
     if verb == "RUN":
         commands = [part.split() for part in re.split("&&|;", " ".join(words))]
         for word in (w for command in commands if command[:1] == ["mkdir"] for w in command[1:]):
-            image.note_folder(posixpath.normpath(posixpath.join(image.workdir or "/", word)))
+            image.note_folder(image.absolute(word))
         return all(map(_is_met, commands))
     return verb in _NO_EFFECT
 
@@ -92,7 +91,7 @@ def _copy(image: Image, words: list[str], path: Path, source: Source) -> bool:
     *given, target = [word for word in words if not word.startswith("--")] or [""]
     if not given or any(w.startswith(("--from", "<<")) or "://" in w or "$" in w for w in words):
         return False
-    into = posixpath.normpath(posixpath.join(image.workdir or "/", target))
+    into = image.absolute(target)
     for pattern in given:
         if ".." in Path(pattern).parts:
             raise AssayError(f"{shown(path)}: `{pattern}` leads outside its folder. Correct it.")

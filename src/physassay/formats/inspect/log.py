@@ -76,7 +76,8 @@ class _Sample(Struct):
         if isinstance(content, list):
             return "\n".join(self.text(b.get("text")) for b in content if b.get("type") == "text")
         said = text_of(content)
-        return self.attachments.get(said[len(_ATTACHED) :], said) if _is_link(said) else said
+        name = said.removeprefix(_ATTACHED)
+        return said if name == said else self.attachments.get(name, said)
 
 
 class _Eval(Struct):
@@ -86,10 +87,6 @@ class _Eval(Struct):
 class _Header(Struct):
     eval: _Eval
     status: str = "started"
-
-
-def _is_link(text: str) -> bool:
-    return text.startswith(_ATTACHED)
 
 
 def _documents(path: Path) -> Iterator[object]:

@@ -5,6 +5,7 @@ exported it. If that has moved, add `-T workspace=FOLDER`, or `-T python=PATH` f
 """
 
 import atexit
+import functools
 import json
 import subprocess
 import threading
@@ -87,13 +88,9 @@ class _Grader:
         return verdict
 
 
-_graders: dict[str, _Grader] = {}
-
-
-def _grader(command: list[str], workspace: str) -> _Grader:
-    if (key := repr([command, workspace])) not in _graders:
-        _graders[key] = _Grader(command, workspace)
-    return _graders[key]
+@functools.cache
+def _grader(workspace: str, *command: str) -> _Grader:
+    return _Grader(list(command), workspace)
 
 
 @scorer(metrics=[accuracy(), stderr(cluster="family")])
@@ -102,7 +99,7 @@ def physassay_grader(command: list[str], workspace: str) -> Scorer:
         if ending := _ending(state):
             return Score(value=NOANSWER, explanation=ending, metadata={"outcome": ending})
         asked = state.sample_id, state.metadata["statement_version"], state.output.completion
-        verdict = await anyio.to_thread.run_sync(_grader(command, workspace).ask, *asked)
+        verdict = await anyio.to_thread.run_sync(_grader(workspace, *command).ask, *asked)
         return Score(
             value={"correct": CORRECT, "wrong": INCORRECT}.get(verdict["outcome"], NOANSWER),
             answer=verdict["answer"],
@@ -122,7 +119,7 @@ def physassay(workspace: str = "", python: str = "") -> Task:
     with (HERE / "samples.jsonl").open(encoding="utf-8") as stream:
         for line in map(json.loads, stream):
             # A statement that has changed since the export stops the task before anything is paid.
-            _grader(command, workspace).ask(line["id"], line["metadata"]["statement_version"], "")
+            _grader(workspace, *command).ask(line["id"], line["metadata"]["statement_version"], "")
             messages = list(map(_message, line["input"]))
             samples.append(Sample(messages, id=line["id"], metadata=line["metadata"]))
     return Task(
