@@ -151,7 +151,7 @@ def test_a_release_that_does_not_come_out_again_says_why(project, provider):
     )
     patched = Project(project.root, PYTHONPATH=str(project / "patch"))
     said = patched.assay("release", "verify", "v1", ok=False).err
-    assert "control/check at pendulum/public-0/challenge, run 1: was correct, and is wrong" in said
+    assert "openai/m at pendulum/public-0/challenge, run 1: was correct, and is wrong" in said
 
     reply = min((project / "private/responses").glob("openai_m.*/*.jsonl"))
     reply.write_text(reply.read_text().replace("Final Answer: ", "Final Answer:-"))
