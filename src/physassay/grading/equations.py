@@ -12,7 +12,7 @@ from typing import NamedTuple
 from physassay.grading.verdict import Verdict
 from physassay.notation.resolve import negated
 from physassay.values.exact import NotExact, exact
-from physassay.values.tree import ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
+from physassay.values.tree import MINUS_ONE, heads, walk, ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
 
 Same = Callable[[Tree, Tree], Verdict]
 _MOST_DEGREES = 12
@@ -66,12 +66,14 @@ def _solved(whole: Tree, name: str, positive: bool) -> _Solved | None:
 
 
 def equivalent(
-    gold: Tree, answer: Tree, ordered: bool, positive: Collection[str], same: Same
+    gold: Tree, answer: Tree, ordered: bool, positive: Collection[str], same: Same, solvable: bool
 ) -> Verdict:
     """`gold` and `answer` are each an F. With `ordered`, they are inequalities."""
     for sign in (ONE,) if ordered else (ONE, negated(ONE)):
         if same(gold, ["Mul", sign, answer] if sign != ONE else answer):
             return Verdict("correct", "the same relation")
+    if not solvable:
+        return Verdict("undecided", "the relations differ in form")
     for name in sorted(symbols_of(gold)):
         ours, theirs = (_solved(whole, name, name in positive) for whole in (gold, answer))
         if ours and same(ZERO, ours.value):
@@ -103,3 +105,15 @@ def equivalent(
     if proportional and not same(ZERO, answer) and (not ordered or signs):
         return Verdict("correct", "the same relation, times a constant")
     return Verdict("undecided", "the relations differ in form")
+
+
+def by_substitution(gold: Tree, answer: Tree, same: Same) -> Verdict | None:
+    """One may be the other solved for a symbol, as θ = arctan x is tan θ = x."""
+    for (_, name, value), other in ((gold, answer), (answer, gold)):
+        once = sum(node == name for node in walk(other)) == 1 and name not in walk(value)
+        hidden = value[:2] == ["Mul", MINUS_ONE] or "Abs" in heads(other)  # a sign, by a square
+        if name[0] != "Symbol" or not once or hidden or same(ZERO, value):
+            continue
+        if same(*substituted(other, name, value)[1:]):
+            return Verdict("correct", f"the same relation, solved for {name[1]}")
+    return None

@@ -14,7 +14,7 @@ from physassay.grading.bounded import BoundedWorker
 from physassay.grading.judging import Helpers
 from physassay.grading.kinds import KINDS
 from physassay.grading.locate import replies
-from physassay.grading.question import Question, half_unit, read_symbols, tolerance
+from physassay.grading.question import Key, Question, half_unit, read_symbols, tolerance
 from physassay.grading.units import Convention
 from physassay.grading.verdict import Verdict
 from physassay.sandbox.answers.client import Sandbox, SandboxUnavailable
@@ -105,6 +105,7 @@ class Grader:
         question = replace(
             question,
             gold=value,
+            key=Key(gold, value) if isinstance(gold, str) else None,
             unit=unit,
             rtol=tolerance(rtol),
             atol=half_unit(value, significant_figures) if significant_figures else tolerance(atol),

@@ -4,13 +4,17 @@ import dataclasses
 from collections.abc import Callable
 
 from physassay.grading import units
+from physassay.grading.equations import degrees
 from physassay.grading.units import Convention, UnknownUnit
 from physassay.grading.verdict import Verdict
-from physassay.values.tree import Tree, inverse, walk
+from physassay.values.tree import ONE, Tree, inverse, substituted, symbols_of, walk
 
 OTHER_DIMENSION = "have different dimensions"
 _PI: Tree = ["Const", "pi"]
 _PER_TURN = inverse(["Mul", ["Rational", "2"], _PI])
+# Each by the spelling of its unit.
+_CONSTANTS = {name: name for name in ("c", "e", "k_B", "m_e", "m_p", "a_0", "R")}
+_CONSTANTS |= {"hbar": "ħ", "h": "planck_constant", "mu_B": "μ_B", "g": "standard_gravity"}
 _PARTS = {"ppm": "1/1000000", "ppb": "1/1000000000"}
 
 
@@ -68,3 +72,18 @@ def _passes_in_si(value: Tree, unit: str, passes: Callable[[Tree], Verdict]) -> 
     except UnknownUnit:
         return False
     return passes(conversion(value)).correct
+
+
+def in_constants(value: Tree) -> tuple[Tree, str] | None:
+    """A multiple of constants of nature, such as 0.6c, as a number and a unit."""
+    names = sorted(symbols_of(value))
+    if not names or not {*names} <= _CONSTANTS.keys():
+        return None
+    unit = ""
+    for name in names:
+        powers = degrees(value, name)
+        if not powers or len(powers) > 1:
+            return None
+        unit += f" {_CONSTANTS[name]}^{min(powers)}"
+        value = substituted(value, ["Symbol", name], ONE)
+    return value, unit.strip()

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple, Union, get_args
 
 from physassay.grading.units import Convention
 from physassay.notation.number_syntax import parse_number
+from physassay.notation.vocabulary import Sort
 from physassay.values.exact import NotExact, exact
 from physassay.values.tree import Tree, fraction
 
@@ -25,6 +26,19 @@ class Traits(NamedTuple):
     symbolic: bool = False  # its values may have symbols, and then no tolerance unless a float
     per_test: bool = False  # its gold lists a result for each test, and a tolerance describes one
     work: float = 1  # of grading one answer, where running code is 1
+
+
+# The kinds that a key's entry may be of.
+NUMBER = Traits("number", keys=("significant_figures",), work=0.01)
+FORMULA = Traits("formula", keys=("symbols",), typeset=True, symbolic=True)
+CHOICE = Traits("choice")
+
+
+class Key(NamedTuple):
+    """A gold as it was typed, which says more than its value: its name, or that it is rough."""
+
+    text: str
+    gold: Tree
 
 
 class ItemQuestion(NamedTuple):
@@ -57,6 +71,7 @@ class Question:
     conventions: tuple[Convention, ...] = ()
     componentwise: bool = False  # of real and imaginary parts
     context: str = ""  # the question's words, which may give a customary name another meaning
+    key: Key | None = None
     written: bool = False  # the tolerance is that of the gold as it is written
     items: tuple[ItemQuestion, ...] = ()
 
@@ -68,6 +83,11 @@ class Question:
                 if not all(_fits(tolerance, gold) for gold in golds):
                     shaped = "the gold's results" if self.kind.per_test else "the gold"
                     raise ValueError(f"{name} does not have the shape of {shaped}")
+
+    @property
+    def typed(self) -> str:
+        """The text of the gold, unless it has none or has been given another value since."""
+        return self.key.text if self.key and self.key.gold == self.gold else ""
 
     def tolerances(self) -> tuple[Tolerance, Tolerance]:
         """rtol and atol in the shape of `gold`."""
@@ -136,18 +156,22 @@ def _fits(tolerance: Tolerance, gold: Tree) -> bool:
 
 
 def read_symbols(symbols: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """Each symbol's domain, from its `above`, `below` and `assumptions`."""
+    """Each symbol's domain, from its `above`, `below`, `assumptions` and `sort`."""
     domains = {}
     for name, given in symbols.items():
         given = given or {}
-        if unknown := given.keys() - {"above", "below", "assumptions"}:
+        if unknown := given.keys() - {"above", "below", "assumptions", "sort"}:
             raise ValueError(f"the symbol {name} has the unknown key {min(unknown)}")
         words = set(given.get("assumptions", ()))
-        ends = {k: parse_number(str(v)) for k, v in given.items() if k != "assumptions"}
+        ends = {k: parse_number(str(v)) for k, v in given.items() if k in ("above", "below")}
         above = ends.get("above")
         if above and above[0] in ("Rational", "Float") and not above[1].startswith("-"):
             words.add("positive")
         if "complex" not in words:
             words.add("real")
         domains[name] = {"assumptions": sorted(words), **ends}
+        if sort := given.get("sort"):
+            if sort not in get_args(Sort):
+                raise ValueError(f"the sort of {name} must be one of {', '.join(get_args(Sort))}")
+            domains[name]["sort"] = sort
     return domains

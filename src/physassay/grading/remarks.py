@@ -12,6 +12,7 @@ _CHANGES = re.compile(
     r"|wrong|incorrect\w*|false|maybe|perhaps|possibly|guess\w*|units? of|factor|except|unless|but"
     r"|otherwise|instead|would|naive\w*|above|below|over|under|bound|inverse|reciprocal)\b"
 )
+_SCALES = re.compile(r"\b(?:per|each|times|million|billion|thousand|percent|units?|factor)\b")
 _DEFINING = re.compile(r"\b(?:where|with)\b")
 # Each sense, and its opposite.
 _SENSES = (
@@ -43,6 +44,11 @@ class Remark(NamedTuple):
     def conditions(self) -> list[Tree]:
         defined = self.definitions()
         return [t for t in self.relations if t[0] != "Chain" or t[1][-1] not in [*defined]]
+
+    def is_unit(self) -> bool:
+        """Whether it is one word with no brackets, which may be a unit that is not known."""
+        word = self.words.partition("|")[2].strip()
+        return word == self.text and word.isalpha() and not self.senses()
 
     def senses(self) -> set[tuple[int, int]]:
         found = ((n, k) for n, pair in enumerate(_SENSES) for k in (0, 1))
@@ -83,6 +89,11 @@ def doubt(asked: Remark, given: Remark, negative: bool) -> str:
     if is_elsewhere(asked, given):
         return "the results hold under different conditions"
     return ""
+
+
+def may_scale(asked: Remark, given: Remark) -> bool:
+    """Whether a value that differs may be right with the words beside it."""
+    return any(_SCALES.search(remark.words.lower()) for remark in (asked, given))
 
 
 def is_elsewhere(asked: Remark, given: Remark) -> bool:

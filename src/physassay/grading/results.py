@@ -1,51 +1,219 @@
 """One stated result against one gold."""
 
+import contextlib
+import dataclasses
+import functools
 import re
-from fractions import Fraction
+from collections.abc import Iterator
 
-from physassay.grading.formulas import FormulaMatcher, named
+from physassay.grading import names
+from physassay.grading.formulas import FormulaMatcher, named, value_of
 from physassay.grading.judging import Helpers
-from physassay.grading.question import Question, Traits
-from physassay.grading.verdict import Verdict
-from physassay.notation import statements
+from physassay.grading.quantities import split, units_of
+from physassay.grading.question import CHOICE, FORMULA, NUMBER, Key, Question
+from physassay.grading.verdict import Verdict, undecided
+from physassay.notation import statements, vocabulary
+from physassay.notation.number_syntax import parse_quantity, without_units
+from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
+from physassay.notation.syntax import Statement
+from physassay.notation.vocabulary import Vocabulary
 from physassay.values.render import text as rendered
+from physassay.values.tree import LimitError, Tree, heads, is_finite, symbols_of
 
-FORMULA = Traits("formula", keys=("symbols",), typeset=True, symbolic=True)
+_OPTION = re.compile(r"(?:^|[\s(])([A-Ea-e])[.)]\s")
+_LETTER = re.compile(r"[\s$]*(?:\\(?:text|math)\w*\s*\{)?[\s(]*([A-Ea-e])(?:\)(.*)|[\s.}$]*)", re.DOTALL)
 
 
 def judge_result(text: str, question: Question, helpers: Helpers) -> Verdict:
     """The verdict on one result that has been found in a reply."""
+    if question.kind.name == CHOICE.name:
+        return _judge_letter(text, question.gold[1])
+    lone = question.gold[0] == "Symbol" and not question.domains and _LETTER.fullmatch(text)
+    if lone and not lone[2] and lone[1].lower() == question.gold[1].lower():
+        return Verdict("correct", "the same letter", question.gold[1], value=question.gold)
     try:
-        value = statements.parse(text, list(question.domains or question.arguments))
+        golds, answers = _readings(text, question)
+        if isinstance(answers, Unknown):
+            raise (LimitError if answers.too_large else ValueError)(answers.reason)
+        matcher = FormulaMatcher(question, helpers.worker, (golds.signs, answers.signs))
+
+        def judge(gold: Tree) -> Verdict:
+            return _in_every_reading(golds if gold is question.gold else _stored(gold), answers, matcher)
+
+        return helpers.against(judge, answers.each[0].tree, question)
+    except LimitError as error:
+        return Verdict("wrong", str(error))
     except ValueError as error:
         return Verdict("undecided", f"the formula cannot be read: {error}", text.strip()[:200])
-    matcher = FormulaMatcher(question, helpers.worker)
-    return helpers.against(lambda gold: matcher.whole(gold, value), value, question)
 
 
+def _judge_letter(text: str, gold: str) -> Verdict:
+    if not (found := _LETTER.fullmatch(text)) or re.search(r"\bor\b|\([A-Ea-e]\)", found[2] or ""):
+        return Verdict("undecided", "it is not the letter of one option", text.strip()[:200])
+    letter = found[1].upper()
+    outcome = "correct" if letter == gold else "wrong"
+    return Verdict(outcome, f"the gold is {gold}", letter, value=["Str", letter])
+
+
+def _stored(gold: Tree) -> Readings:
+    return Readings((Reading(gold, gold, "customary"),), frozenset())
+
+
+def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unknown]:
+    """Of the gold and of the answer. How the one uses a name says how to read the other."""
+    domains = question.domains or {name: {} for name in question.arguments}
+    answer, key = statements.parse(text, frozenset(domains)), _parsed_key(question)
+    known = frozenset(symbols_of(question.gold))
+    measured = bool(question.unit) or "Quantity" in heads(question.gold)
+    shared = Vocabulary(domains, bare=frozenset() if key else known)
+    shared = with_usage(shared, [answer, key] if key else [answer])
+    numeric = not symbols_of(value_of(question.gold))
+    answers = resolve(answer, dataclasses.replace(shared, known=known, measured=measured or numeric))
+    if not key or isinstance(answers, Unknown):
+        return _stored(question.gold), answers
+    stated = answers.each[0].tree
+    has_unit = "Quantity" in heads(stated) or question.kind.name == NUMBER.name
+    used = frozenset(symbols_of(value_of(stated)) & known)
+    golds = resolve(key, dataclasses.replace(shared, known=used, measured=has_unit))
+    if isinstance(golds, Unknown):
+        return _stored(question.gold), answers
+    if question.kind.name == NUMBER.name:
+        # The number is the stored one, which is in the question's unit.
+        name = named(golds.each[0].tree)[0]
+        gold = ["Quantity", question.gold, ["Str", question.unit]] if question.unit else question.gold
+        gold = ["Chain", name, gold] if name else gold
+        return _stored(gold)._replace(signs=golds.signs), answers
+    return golds, answers
+
+
+def _parsed_key(question: Question) -> Statement | None:
+    with contextlib.suppress(ValueError):
+        return statements.parse(question.typed, frozenset(question.domains))
+    return None
+
+
+def _in_every_reading(golds: Readings, answers: Readings, matcher: FormulaMatcher) -> Verdict:
+    verdict = matcher.whole(golds.each[0].meant, answers.each[0].meant)
+    if verdict.outcome == "undecided":
+        return verdict
+    for reason, gold, answer in _other_readings(golds, answers, verdict):
+        if matcher.whole(gold.meant, answer.meant).outcome != verdict.outcome:
+            return undecided(reason)
+    return verdict
+
+
+def _other_readings(
+    golds: Readings, answers: Readings, verdict: Verdict
+) -> Iterator[tuple[str, Reading, Reading]]:
+    ways = {reading.way for reading in (*golds.each, *answers.each)}
+    if "functions" in ways:
+        reason = "a name before brackets may be a function. Declare its `sort` in `symbols`"
+        yield reason, golds.under("functions"), answers.under("functions")
+    # Custom reads a/bc as a/(bc). The other reading can excuse an answer, but not condemn it.
+    if "short" in ways and not verdict:
+        reason = "it matches only if a slash or a function reaches less far"
+        yield reason, golds.each[0], answers.under("short")
+        yield reason, golds.under("short"), answers.each[0]
+
+
+@functools.lru_cache(4096)
 def name_of(text: str) -> str:
     """The name on the left of a result, in one spelling, or nothing."""
-    try:
-        name = named(statements.parse(text))[0]
-    except ValueError:
-        return ""
-    return rendered(name) if name else ""
+    left = re.split(r"=|≈|\\approx|\\sim|\\propto|\\equiv", text, maxsplit=1)
+    for candidate in (text, f"{left[0]} = 1")[: len(left)]:
+        with contextlib.suppress(ValueError):
+            tree = read(candidate)
+            while tree[0] in ("Qualified", "Items", "Either"):
+                tree = tree[-1] if tree[0] == "Items" and re.search("Rightarrow|implies|Longright", text) else tree[1]
+            side = tree[2] if tree[0] == "Relation" else tree[1] if tree[0] == "Chain" else None
+            if side and side[0] == "Symbol":
+                return "" if side[1] == "it" else names.normal(side[1])
+            plain = side and side[0] != "Add" and symbols_of(side) - symbols_of(tree[-1])
+            return rendered(side) if side and plain else ""
+    return ""
 
 
 def same_name(one: str, other: str) -> bool | None:
     """Whether two names are those of one quantity, or None if their letters do not tell."""
-    return True if one and one == other else None
+    kinship = names.kinship(one, other) if one and other else "unknown"
+    return {"same": True, "other": False}.get(kinship)
+
+
+@functools.lru_cache(4096)
+def _split(text: str) -> tuple[str, ...]:
+    try:
+        found = statements.pieces(text)
+    except ValueError:
+        return (text.strip(),)
+    results: list[str] = []
+    for index, piece in enumerate(found):
+        # In "n = 1/(exp(βε) − 1), β = 1/kT" the second is needed to read the first.
+        later = [other for other in found[index + 1 : index + 5] if _defines(other, piece)]
+        results.append(piece + r" \text{ where } " + ", ".join(later) if later else piece)
+    return tuple(results) if len(found) > 1 else (text.strip(),)
+
+
+def _defines(definition: str, result: str) -> bool:
+    with contextlib.suppress(ValueError):
+        (name, forms), tree = named(read(definition)), read(result)
+        used = name and name[0] == "Symbol" and name[1] in symbols_of(value_of(tree))
+        return bool(used and symbols_of(forms[0]) and tree[0] != "Qualified")
+    return False
 
 
 def split_results(text: str) -> list[str]:
-    """The results in one box or line."""
-    return [part.strip() for part in re.split(r",\s*\\q?quad", text) if part.strip()]
+    """The results in one box or line, each with the clause that defines its symbols."""
+    return list(_split(text))
 
 
 def read_key(text: str, context: str = "", unit: str = "") -> Question | None:
     """The question that an entry of a key stands for, or None if it cannot be read."""
+    letter, offered = _LETTER.fullmatch(text), {x.upper() for x in _OPTION.findall(context)}
+    if letter and not (letter[2] or "").strip(" .}$") and {letter[1].upper(), "A", "B"} <= offered:
+        return Question(CHOICE, ["Str", letter[1].upper()], context=context)
+    formula = None
+    with contextlib.suppress(ValueError):
+        formula = read(text)
+    kind, gold = FORMULA, formula
+    if (number := _as_number(text, formula)) and not (unit and any(units_of(number))):
+        kind, gold = NUMBER, without_units(number)
+        unit = unit or ", ".join(filter(None, units_of(number)))
+    if not gold or _is_prose(gold):
+        return None
+    given = {"unit": unit, "context": context, "written": True, "conventions": ("gaussian",)}
+    return Question(kind, gold, key=Key(text, gold), **given)  # type: ignore[arg-type]
+
+
+def _is_prose(gold: Tree) -> bool:
+    """Whether words say more than the formula does, as in "S = 1 is the ground state"."""
+    if gold[0] == "Items":
+        return any(map(_is_prose, gold[1:]))
+    return gold[0] == "Qualified" and gold[1][0] == "Symbol"
+
+
+def _as_number(text: str, formula: Tree | None) -> Tree | None:
+    """The key as a number, unless it is a relation or its letters are more likely symbols."""
+    listed = "," in text and "=" not in text and (not formula or formula[0] == "Items")
     try:
-        gold = statements.parse(text)
+        number = parse_quantity(f"[{text.strip('$')}]" if listed else text)
     except ValueError:
         return None
-    return Question(FORMULA, gold, Fraction(1, 100), unit=unit, context=context, written=True)
+    if not is_finite(without_units(number)):
+        return None
+    if formula is None:
+        return None if re.search("[-+=].*[=≈]", text) else number
+    name, forms = named(formula)
+    if len(forms) > 1 or heads(forms[0]) & {"Chain", "Greater", "Interval", "Qualified", "Relation"}:
+        return None
+    spaced = re.search(r"\d(?:\}|\s|\\[, ])+(?:[a-zA-Zμ°Å]{2,}|[a-zA-Z]\W*/|[a-zA-Z]\Z)", text)
+    plain_unit = any(units_of(number)) and spaced and not re.search(r"frac|sqrt|pi", text)
+    if symbols_of(forms[0]) and not (plain_unit and (not name or "Float" in heads(number))):
+        return None
+    return number if bool(split(forms[0])[1]) <= any(units_of(number)) else None
+
+
+def assumptions(question: Question) -> list[str]:
+    """What is taken for granted of the names that a gold does not declare, for its certificate."""
+    if not question.kind.typeset:
+        return []
+    return vocabulary.assumptions(value_of(question.gold), question.domains)

@@ -48,7 +48,7 @@ class ScalarMatcher:
         rtol = self.stated[0]
         if self.question.written:
             return written
-        if not self.question.key or not numeric:
+        if not self.question.typed or not numeric:
             return Limits(rtol, rtol)
         if self._estimate or rtol < _ROUGH:
             return Limits(rtol, max(rtol, written.near * self._estimate))

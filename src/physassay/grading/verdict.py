@@ -15,6 +15,7 @@ Outcome = Literal[
     "provider_error",
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+PARTLY = "they agree for some values of the symbols only"
 RAISED = "the comparison failed"  # begins the reason of a comparison that raised an exception
 HEDGE, DOUBT = "a hedge", "the reply also gives"  # begin the reasons that name a second value
 
@@ -46,3 +47,7 @@ class Verdict(NamedTuple):
 
     def __bool__(self) -> bool:
         return self.correct
+
+
+def undecided(reason: str) -> Verdict:
+    return Verdict("undecided", reason)

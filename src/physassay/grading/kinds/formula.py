@@ -22,9 +22,9 @@ class Formula(Kind):
     solved, exact = Expression.solved, Expression.exact
 
     def read(self, gold: Any, question: Question, helpers: Helpers) -> tuple[Tree, str]:
-        from physassay.notation import statements
+        from physassay.notation.resolve import read
 
-        return statements.parse(str(gold), list(question.domains)), question.unit
+        return read(str(gold), question.domains), question.unit
 
     def filled(self, value: Tree, declared: Declared) -> str:
         for letter, spelling in (("I", r"\mathrm{i}"), ("E", r"\exp(1)"), ("oo", r"\infty")):
