@@ -8,6 +8,8 @@ from physassay.notation.resolve import DEGREE, PER_CENT
 from physassay.values.exact import NotExact, exact
 from physassay.values.tree import MINUS_ONE, Tree, heads, walk
 
+ROUGH = Fraction(1, 200)  # a finer tolerance says that the gold is exact
+
 _TEN: Tree = ["Rational", "10"]
 _NEAR = Fraction(5, 100)
 _LOOSEST = Fraction(1, 10)  # that passes, though 1.4 rounds to 1

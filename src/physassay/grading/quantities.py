@@ -7,7 +7,7 @@ from physassay.grading import units
 from physassay.grading.equations import degrees
 from physassay.grading.units import Convention, UnknownUnit
 from physassay.grading.verdict import Verdict
-from physassay.values.tree import ONE, Tree, inverse, substituted, symbols_of, walk
+from physassay.values.tree import ONE, Tree, inverse, rational, substituted, symbols_of, walk
 
 OTHER_DIMENSION = "have different dimensions"
 _PI: Tree = ["Const", "pi"]
@@ -47,7 +47,7 @@ def in_unit(
     if not given or not wanted:
         verdict = passes(value)
         if given and verdict.verdict == "wrong" and _passes_in_si(value, given, passes):
-            return Verdict("undecided", "it matches in SI units, and the gold names no unit")
+            return Verdict("undecided", "it matches in another unit, and the gold names no unit")
         return verdict
     try:
         ways = units.conversions(given, wanted, declared)
@@ -71,7 +71,9 @@ def _passes_in_si(value: Tree, unit: str, passes: Callable[[Tree], Verdict]) -> 
         conversion = units.to_si(unit)
     except UnknownUnit:
         return False
-    return passes(conversion(value)).correct
+    powers = (["Pow", ["Rational", "10"], rational(n)] for n in (3, -3, 6, -6, 9, -9, 2, -2))
+    prefixed = (["Mul", value, power] for power in powers if value[0] not in ("List", "Matrix"))
+    return any(map(passes, [conversion(value), *prefixed]))
 
 
 def in_constants(value: Tree) -> tuple[Tree, str] | None:

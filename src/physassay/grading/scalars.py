@@ -24,7 +24,6 @@ from physassay.notation.vocabulary import (
 )
 from physassay.values.tree import LEAVES, ONE, ZERO, Tree, heads, inverse, symbols_of, walk
 
-_ROUGH = Fraction(1, 200)  # a finer tolerance says that the gold is exact
 _NOTHING = Fraction(0)
 
 
@@ -50,7 +49,7 @@ class ScalarMatcher:
             return written
         if not self.question.typed or not numeric:
             return Limits(rtol, rtol)
-        if self._estimate or rtol < _ROUGH:
+        if self._estimate or rtol < precision.ROUGH:
             return Limits(rtol, max(rtol, written.near * self._estimate))
         if (distance := precision.distance_from_one(gold)) and distance < rtol:
             return Limits(written.passes, rtol)

@@ -178,7 +178,7 @@ def _through_constants(
     if gap.get("[current]") and {"natural", "gaussian"} & {*declared}:
         yield Conversion(rests_on="a system of electromagnetic units", likely="natural" in declared)
     if {base for base, power in gap.items() if power} == {"[substance]"}:
-        factor = size / other_size * _size("avogadro_constant") ** int(gap["[substance]"])
+        factor = size / other_size * _size("avogadro_constant") ** -int(gap["[substance]"])
         yield Conversion(_exactly(factor), rests_on="a mole's standing for one", likely=False)
     length, mass, time, temperature = (Fraction(gap.pop(base, 0)) for base in _BASES)
     boltzmann = -temperature

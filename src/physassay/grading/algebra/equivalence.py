@@ -296,14 +296,12 @@ class _Inferred(_Comparison):
             return "undecided", "they agree in a limit, and one is an approximation"
         return finding
 
-    def _values(self, point: Point, index: int) -> _Values | At:
-        values = super()._values(point, index)
+    def _pairs(self, at: Evaluator) -> list[tuple[Any, Any]] | At:
+        pairs = super()._pairs(at)
         self.unphysical = (False, False)
-        if isinstance(values, _Values) and values.at.unphysical:
-            sides = [Evaluator(point, f"{self.seed} {index}") for _ in range(2)]
-            sides[0](self.gold), sides[1](self.answer)
-            self.unphysical = sides[0].unphysical, sides[1].unphysical
-        return values
+        if at.unphysical and not isinstance(pairs, At):
+            self.unphysical = _is_unphysical(at, self.gold), _is_unphysical(at, self.answer)
+        return pairs
 
     def _by_points(self) -> Finding:
         sampler, trees = Sampler(self.domains, self.seed, self.costly), [self.gold, self.answer]
@@ -357,6 +355,12 @@ class _Inferred(_Comparison):
             if self._at(start | {name: (size, fmpq(0))}, 0, 0, patient=False) is At.AGREE:
                 return True
         return False
+
+
+def _is_unphysical(at: Evaluator, tree: Tree) -> bool:
+    at.unphysical, at.terms = False, 0
+    at(tree)
+    return at.unphysical
 
 
 def _has_branches(tree: Tree) -> bool:

@@ -1,0 +1,56 @@
+"""Grades a number whose key says more than its value: a name, a precision, or that it is rough."""
+
+import re
+from dataclasses import replace
+
+from physassay.grading import numbers, tex_answers
+from physassay.grading.judging import Helpers
+from physassay.grading.locate.numerals import Reading
+from physassay.grading.precision import ROUGH, limits
+from physassay.grading.question import Question
+from physassay.grading.results import judge_result
+from physassay.grading.verdict import DOUBT, HEDGE, Verdict
+from physassay.values.render import text
+
+_RELATED = re.compile(r"[=≈]|\\(?:approx|sim)")
+
+
+def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) -> Verdict:
+    """`reading` is what the reply gives in any of the ways that numbers are written in prose."""
+    if question.written:
+        return _as_written(reply, reading, question, helpers)
+    verdict = numbers.grade(reading, question, helpers)
+    if not question.typed or question.comparison or verdict.verdict == "undecided":
+        return verdict
+    no_number = verdict.outcome == "wrong" and not reading.forms
+    if no_number or _RELATED.search(question.typed):
+        stated = tex_answers.grade(reply, question, helpers)
+        doubted = stated.outcome == "undecided" and stated.value and not no_number
+        if (stated and no_number and "\\boxed" in reply) or doubted:
+            return stated
+    rough = not isinstance(question.rtol, list) and question.rtol >= ROUGH
+    return _by_its_digits(verdict, question, helpers) if rough else verdict
+
+
+def _as_written(reply: str, reading: Reading, question: Question, helpers: Helpers) -> Verdict:
+    stated = tex_answers.grade(reply, question, helpers)
+    read = stated.value or stated.verdict != "undecided" and stated.outcome != "no_answer"
+    if read or not reading.forms or stated.reason.startswith((HEDGE, DOUBT)):
+        return stated
+    rtol = limits(question.gold, question.gold, bool(question.unit), estimate=False).passes
+    verdict = numbers.grade(reading, replace(question, rtol=rtol), helpers)
+    if verdict.outcome == "wrong" and not verdict.value:
+        return verdict._replace(outcome="undecided")
+    return _by_its_digits(verdict, question, helpers)
+
+
+def _by_its_digits(verdict: Verdict, question: Question, helpers: Helpers) -> Verdict:
+    """Leaves a verdict undecided if the digits that the key is written with do not bear it out."""
+    if not verdict.value or verdict.value[0] not in ("Float", "Rational", "Mul", "Pow"):
+        return verdict
+    if verdict and not question.typed.lstrip("$ ").startswith(("0.99", "1.00")):
+        return verdict
+    value = f"{text(verdict.value)} \\text{{{question.unit}}}"
+    second = judge_result(value, question, helpers)
+    doubted = second.outcome == "undecided" and second.value
+    return verdict._replace(outcome="undecided", reason=second.reason) if doubted else verdict
