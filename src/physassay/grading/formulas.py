@@ -28,6 +28,7 @@ from physassay.values.tree import (
 OTHER_NAME = "the answer may be of another quantity"
 _RELATIONS = ("Chain", "Greater", "And", "Relation")
 _SEQUENCES = ("Items", "Tuple", "List", "Matrix")
+_ROOT = re.compile(r"'(?:E|lambda|epsilon|x|z)_\d'")  # eigenvalues and roots have no set order
 _NO_NAME: Tree = ["Symbol", "it"]
 _NO_SIGNS = (frozenset[str](), frozenset[str]())
 
@@ -149,7 +150,12 @@ class FormulaMatcher:
         if "None" not in called[0] and sorted(called[0]) == sorted(called[1]):
             if len({*called[0]}) == len(ours):
                 theirs = [theirs[called[1].index(name)] for name in called[0]]
-                return self._in_order(ours, theirs, self._statement)
+                verdict = self._in_order(ours, theirs, self._statement)
+                if not verdict and all(map(_ROOT.search, called[0])):
+                    values = ([*map(value_of, items)] for items in (ours, theirs))
+                    if self._in_any_order(*values):
+                        return undecided("it matches with the values numbered in another order")
+                return verdict
         verdict = self._in_order(ours, theirs, self._statement)
         if verdict or not self._in_any_order(ours, theirs):
             return verdict
@@ -341,8 +347,9 @@ class FormulaMatcher:
         ours, theirs = (equations.difference(*tree[1:3]) for tree in (gold, answer))
         if ("±" in symbols_of(ours)) != ("±" in symbols_of(theirs)):
             return undecided("only one of the relations has ±")
-        same, declared = self._scalars.plain, self.question.domains
+        declared = self.question.domains
         domains = inferred_domains([ours, theirs], declared) | declared
+        same = self._scalars.within(domains).plain
         positive = [name for name, domain in domains.items() if "positive" in domain["assumptions"]]
         # A number cannot be put in the place of an operator, or of a vector in a product.
         solvable = not (operators([ours, theirs], declared) or parts & {"Dot", "Cross", "Apply"})

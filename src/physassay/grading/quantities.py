@@ -55,6 +55,7 @@ def in_unit(
         return Verdict("undecided", f"the unit is not {wanted}, and `{unknown}` is unknown")
     if units.counts_cycles(given, wanted) and _PI in walk(value):
         # In "2π × 1 GHz" the cycles have been turned into radians already.
+        ways = units.conversions(given, wanted, (*declared, "cycles"))
         ways = [dataclasses.replace(way, factor=["Mul", way.factor, _PER_TURN]) for way in ways]
     verdict = Verdict("wrong", f"{given} and {wanted} {OTHER_DIMENSION}")
     for way in ways:

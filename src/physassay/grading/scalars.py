@@ -1,10 +1,12 @@
 """Compares two expressions as they were written, and says `wrong` only where that is earned."""
 
+import copy
 import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from physassay.grading import customs, equations, precision, sorts
 from physassay.grading.bounded import BoundedWorker
@@ -37,6 +39,7 @@ class ScalarMatcher:
         self.context = customs.context_of(question.context)
         self._approximate = [not own.isdisjoint(("≈", r"\sim")) for own in signs]
         self._estimate = r"\sim" in signs[0] or (question.written and self.context.estimate)
+        self._inferred: dict[str, dict[str, Any]] = {}
         self.stated = _NOTHING, _NOTHING  # rtol and atol
 
     def limits(self, gold: Tree, answer: Tree, unit: bool = False) -> Limits:
@@ -90,11 +93,18 @@ class ScalarMatcher:
                 return verdict or undecided("the products of vectors differ in form")
         return self._evaluated(gold, answer, rtol)
 
+    def within(self, domains: dict[str, dict[str, Any]]) -> "ScalarMatcher":
+        """The same, for formulas made from those that these domains were inferred from."""
+        other = copy.copy(self)
+        other._inferred = domains | {f"{name}″": domain for name, domain in domains.items()}
+        return other
+
     def _evaluated(self, gold: Tree, answer: Tree, rtol: Fraction) -> Verdict:
         declared = self.question.domains
         declared = declared | {f"{name}″": domain for name, domain in declared.items()}
         names = symbols_of(["List", gold, answer])
         domains = inferred_domains([gold, answer], declared)
+        domains |= {name: self._inferred[name] for name in domains if name in self._inferred}
         manner = "approximate" if any(self._approximate) and self.question.written else "inferred"
         domains |= {name: declared[name] for name in sorted(names & declared.keys())}
         question = dataclasses.replace(self.question, domains=dict(sorted(domains.items())))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from physassay.grading import numbers, tex_answers
 from physassay.grading.judging import Helpers
-from physassay.grading.locate.numerals import Reading
+from physassay.grading.locate.prose import Reading
 from physassay.grading.precision import ROUGH, limits
 from physassay.grading.question import Question
 from physassay.grading.results import judge_result

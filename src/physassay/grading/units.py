@@ -199,7 +199,7 @@ def _through_constants(
         # An energy is ħ times an angular frequency, and h times a number of cycles.
         cycles = _power(source, "hertz") - _power(target, "hertz")
         angles = _power(target, *_ANGLES) - _power(source, *_ANGLES)
-        turns = int(cycles if system == "natural" else angles) if planck else 0
+        turns = int(cycles * bool(planck) if system == "natural" else angles)
         factor *= (2 * _size("pi")) ** turns
         if turns and system == "natural" and "cycles" not in declared:
             rests_on = rests_on or "the convention `cycles`"

@@ -243,7 +243,8 @@ class _StatementParser(ExpressionParser):
             if _CONDITION.match(first.text) or (first.text[0] == "(" and not _LABEL.match(first.text)):
                 return True
             return bool(unit and self._cut_unit(span)) or not (named or self._found(span))
-        whole = first.text == "(" and len(list(self._outer(span))) == 1 and first.gap
+        apart = first.gap or (span[0] and self.tokens[span[0] - 1].text in _PAUSES)
+        whole = first.text == "(" and len(list(self._outer(span))) == 1 and apart
         inner = span[0] + 1, span[1] - 1
         if not whole or inner[0] >= inner[1]:
             return False

@@ -61,7 +61,8 @@ _KINDS = {
     "size": rf"\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?){_END}|\\!|\{{\}}(?=[_^])",
     "text": r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mathsf|mbox|operatorname) *"
     rf"\{{(?P<inside>{_BRACED})\}}",
-    "roman": rf"(?<=\{{) *\\rm{_END} *(?P<rest>[^{{}}]*)(?=\}})|\\rm{_END} *(?P<run>[a-zA-Z/]+)",
+    "roman": rf"(?<=\{{) *\\rm{_END} *(?P<rest>[^{{}}]*)(?=\}})|\\rm{_END} *(?P<run>[a-zA-Z/]+)"
+    r"|\\(?:mathrm|text) +(?P<one>[a-zA-Z])",
     "degree": rf"\^ *(?:\{{ *\\circ *\}}|\\circ{_END})",
     "ring": r"(?:\\mathring|\\(?:overset|stackrel) *\{ *\\circ *\}) *"
     r"(?:\{ *(?:A|\\(?:text|mathrm)\{A\}) *\}|A)",
@@ -122,7 +123,7 @@ def _tokens(text: str, position: int, end: int, declared: Collection[str]) -> It
             position = whole.end()
             found = [Token(whole[0], "letter", 0, start, position)]
         elif kind in ("text", "roman"):
-            inside = next(name for name in ("inside", "rest", "run") if match[name] is not None)
+            inside = next(name for name in ("inside", "rest", "run", "one") if match[name] is not None)
             found = list(_set_as_text(text, *match.span(inside), declared))
             if found:
                 found[0] = found[0]._replace(start=start)
