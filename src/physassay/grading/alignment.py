@@ -1,5 +1,7 @@
 """Aligns the results that a reply states with a question's items: by label, name, then value."""
 
+import bisect
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from physassay.grading.results import judge_result, name_of, same_name, split_re
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
 
 _MOST_RESULTS, _MOST_OFFERS = 60, 8
+_SERIES = (list("abcdefgh"), [str(n) for n in range(1, 100)], ["i", "ii", "iii", "iv", "v", "vi"])
 _WORDS = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|[\s.,;]|\\q?quad")
 _LAST_SIDE = re.compile(r"(.*(?:[=≈]|\\approx|\\simeq))?\s*(-?)(.*)", re.DOTALL)
 _CHAIN = re.compile(r"[=≈]|\\approx|\\simeq")
@@ -48,6 +51,8 @@ def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
         # The only box may sum up every part, though it stands under the last.
         inherited = "" if boxes == [statement] and len(parts) > 1 else statement.label
         for part in parts:
+            if len(parts) == 1 and (outside := scanner.given_name(text, statement)):
+                part = part._replace(text=f"{outside} = {part.text}")
             name, label = name_of(part.text), part.label or inherited
             branches = pieces.branches(part.text)
             if branches and (branch := name_of(branches[0])):
@@ -61,7 +66,14 @@ def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
 def _within(one: str, other: str) -> bool:
     """Whether two labels may be of one part. No label may be of any."""
     short, long = sorted((one, other), key=len)
-    return short in ("", long, long.partition("(")[0])
+    unlike = short[:1].isdigit() != long[:1].isdigit()
+    return unlike or short in ("", long, long.partition("(")[0]) or long.endswith(f"({short})")
+
+
+def _under(label: str, result: Result) -> bool:
+    """Whether the reply gives a result this label, or one of its part."""
+    alike = label[:1].isdigit() == result.label[:1].isdigit()
+    return bool(label and result.label and alike and _within(label, result.label))
 
 
 def negated(text: str) -> str:
@@ -78,17 +90,21 @@ class Alignment:
         self.results = results(text, items)
         self._verdicts: dict[tuple[int, str], Verdict] = {}
         self._cpu_left = float(helpers.cpu_seconds)  # one allowance for the whole reply
-        self._parts = sorted({r.label.partition("(")[0] for r in self.results} - {""})
+        self._parts = {result.label.partition("(")[0] for result in self.results}
         self._matched: dict[int, Result] = {}
 
     def verdicts(self) -> list[Aligned]:
         indices = range(len(self.items))
         # Those that the reply labels or names choose first, so that no other takes their result.
         for index in sorted(
-            indices, key=lambda n: not any(self._named(n, r) for r in self.results)
+            indices, key=lambda n: not any(self.is_named(n, r) for r in self.results)
         ):
             if match := self._match(index):
                 self._matched[index] = match
+        for index in indices:
+            if index not in self._matched and (match := self._concluded(index)):
+                self._matched[index] = match
+                bisect.insort(self.results, match, key=lambda result: result.statement.start)
         return [self._aligned(index) for index in indices]
 
     def judged(self, index: int, text: str) -> Verdict:
@@ -101,41 +117,67 @@ class Alignment:
             self._cpu_left -= self._helpers.cpu_seconds - worker.cpu_left
         return self._verdicts[index, text]
 
-    def _named(self, index: int, result: Result) -> bool:
+    def is_named(self, index: int, result: Result) -> bool:
         name = self.items[index].name
         return bool(name and result.name and same_name(name, result.name))
 
     def _labelled(self, index: int, result: Result) -> bool:
         label = self.items[index].label
-        return bool(label and result.label and _within(label, result.label))
+        return _under(label, result)
 
     def _part(self, index: int) -> str:
         """An item's label. Failing that, its place tells, if there is a part for each item."""
         if any(item.label for item in self.items):
             return self.items[index].label
-        letters = list("abcdefgh"[: len(self.items)])
-        return letters[index] if self._parts == letters and len(letters) == len(self.items) else ""
+        for series in _SERIES:
+            labels = series[: len(self.items)]
+            if len(labels) == len(self.items) and self._parts & set(series) == set(labels):
+                return labels[index]
+        return ""
 
     def _open_to(self, index: int, result: Result) -> bool:
         """Whether the reply has not given a result to another item, by its label or its name."""
         if not _within(self.items[index].label, result.label):
             return False
         others = (n for n, item in enumerate(self.items) if _within(item.label, result.label))
-        return self._named(index, result) or not any(self._named(n, result) for n in others)
+        return self.is_named(index, result) or not any(self.is_named(n, result) for n in others)
 
     def _match(self, index: int) -> Result | None:
         """The firmest result that agrees with an item, and is not another item's."""
         part = self._part(index)
         candidates = sorted(
             (result for result in self.results if self._open_to(index, result)),
-            key=lambda r: (-r.rank, not self._named(index, r), not _within(part, r.label)),
+            key=lambda r: (-r.rank, not self.is_named(index, r), not _within(part, r.label)),
         )
         for result in candidates if self.items[index].question else ():
             taken = any(result is other for other in self._matched.values())
             # A chain may give a formula for one item and its number for the next.
-            shared = len(_CHAIN.findall(result.text)) > 1 and self._named(index, result)
+            shared = len(_CHAIN.findall(result.text)) > 1 and self.is_named(index, result)
             if (not taken or shared) and self.judged(index, result.text):
                 return result
+        return None
+
+    @functools.cached_property
+    def _working(self) -> list[Result]:
+        found = []
+        for statement in scanner.working(self.text):
+            left, *rest = _CHAIN.split(statement.text, maxsplit=1)
+            name = name_of(f"{left} = 1") if rest and len(left) < 60 else ""
+            found.append(Result(statement.text, statement.label, name, "", statement))
+        return found
+
+    def _concluded(self, index: int) -> Result | None:
+        """A reply that marks only some of its results may conclude a step with another.
+
+        That counts only by its name, and only as the last value that the reply gives the name.
+        """
+        if len(self.items) < 2 or not self._matched or not self.items[index].name:
+            return None
+        if any(self.is_named(index, result) for result in self.results):
+            return None
+        named = [r for r in self._working if self.is_named(index, r) and self._open_to(index, r)]
+        if named and scanner.concludes(self.text, named[-1].statement):
+            return named[-1] if self.judged(index, named[-1].text) else None
         return None
 
     def _is_spare(self, result: Result) -> bool:
@@ -169,7 +211,7 @@ class Alignment:
         for other, theirs in self._matched.items():
             told = any(
                 (self._labelled(own, r) and not self._labelled(rest, r))
-                or (self._named(own, r) and not self._named(rest, r))
+                or (self.is_named(own, r) and not self.is_named(rest, r))
                 for own, rest, r in ((index, other, result), (other, index, theirs))
             )
             if other == index or told or theirs is result:
@@ -193,7 +235,7 @@ class Alignment:
             if other is result or (earlier and outranked) or not self._open_to(index, other):
                 continue
             label = result.label or self.items[index].label
-            same = self._named(index, other) or (other.name and other.name == result.name)
+            same = self.is_named(index, other) or (other.name and other.name == result.name)
             if not _within(label, other.label) or (other.name and not same):
                 continue
             if not same and other.rank < max(result.rank, Rank.SUMMARY):
@@ -214,30 +256,31 @@ class Alignment:
         item, part = self.items[index], self._part(index)
         others = [n for n in range(len(self.items)) if n != index]
         free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
+        rivals = [n for n in others if n not in self._matched]
         named = [
             result
             for result in free
-            if self._named(index, result)
+            if self.is_named(index, result)
             and _within(part, result.label)
-            and (result.rank > Rank.SECTION or part)
             and not any(
-                self._named(n, result)
-                and _within(self._part(n), result.label)
-                and n not in self._matched
-                for n in others
+                self.is_named(n, result) and _within(self._part(n), result.label) for n in rivals
             )
         ]
         if named:
             return _firmest(named)
-        if part and not any(_within(part, self._part(n)) and self._part(n) for n in others):
-            labelled = _firmest([r for r in self.results if r.label and _within(part, r.label)])
-            if len(labelled) == 1 and (item.label or labelled[0] in free):
-                return labelled if labelled[0].rank > Rank.SECTION or item.label else []
+        if part and not any(self._part(n) and _within(part, self._part(n)) for n in others):
+            labelled = _firmest([result for result in self.results if _under(part, result)])
+            if len(labelled) == 1 and item.label:
+                return labelled
+        else:
+            labelled = []
         listed = _firmest(self.results)
-        if len(listed) != len(self.items) or listed[0].rank == Rank.SECTION:
-            return []
-        in_place = all(result.text == listed[n].text for n, result in self._matched.items())
-        return [listed[index]] if in_place and listed[index] in free else []
+        in_place = len(listed) == len(self.items) and all(
+            self.judged(n, listed[n].text) for n in self._matched
+        )
+        if in_place and listed[index].rank > Rank.SECTION and listed[index] in free:
+            return [listed[index]]
+        return labelled if len(labelled) == 1 and labelled[0] in free else []
 
     def _qualified(self, index: int, result: Result) -> Verdict:
         """The verdict on a result, after all that the reply says of it."""
@@ -249,10 +292,9 @@ class Alignment:
         found = remarks.around(self.text[:end], statement)
         alone = sum(r.statement is statement for r in self.results) == 1
         if found.problem or cues.DENIAL.search(result.words):
+            plain = found.problem and len(self.items) == 1 and alone and not later
             problem = found.problem or "the formula is a bound or a denial"
-            return Verdict(
-                "wrong" if alone and not later and found.problem else "undecided", problem
-            )
+            return Verdict("wrong" if plain else "undecided", problem)
         if found.replaced and (later or len(self.items) > 1):
             return Verdict("undecided", "the reply goes on to revise its answer")
         unit = found.text.removeprefix(statement.text) if alone else ""

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from physassay.grading import code
+from physassay.grading import code, number_lists
 from physassay.grading.judging import Helpers, as_text
-from physassay.grading.locate import cues, lists, prose, replies
-from physassay.grading.locate.prose import Reading, Sought
+from physassay.grading.locate import cues, numerals, replies
+from physassay.grading.locate.numerals import Reading, Sought
 from physassay.grading.matching import Matcher, every
 from physassay.grading.quantities import in_unit, split, units_of
 from physassay.grading.question import Question
@@ -32,19 +32,19 @@ def read(reply: str, gold: Tree, unit: bool) -> Reading | None:
     sought = Sought(gold[0] in ("List", "Matrix"), unit)
     try:
         if "def answer" in reply and (returned := code.returned_expression(reply)) is not None:
-            reading = prose.read(normalise(f"Final Answer: {returned}"), Sought(sought.listed))
+            reading = numerals.read(normalise(f"Final Answer: {returned}"), Sought(sought.listed))
             return reading if reading.forms else None
-        if number := prose.is_plain(reply):
+        if number := numerals.is_plain(reply):
             return Reading([number])
         text = normalise(replies.unpacked(reply))
         if not sought.listed and cues.FOREIGN_LABEL.search(text):
             text = re.sub(r"(?<=\d),(?=\d\d?\b|\d{4})", ".", text)
-        reading = prose.read(text, sought)
+        reading = numerals.read(text, sought)
         first = without_units(reading.forms[0]) if reading.forms else ["Nothing"]
         whole = first[0] == "Matrix" or (first[0] == "List" and len(first) >= len(gold))
         if gold[0] != "List" or whole:
             return reading
-        return lists.read(text, len(gold) - 1, unit) or reading
+        return number_lists.read(text, len(gold) - 1, unit) or reading
     except LimitError as error:
         return Reading(problem=str(error))
     except code.NotConstant:

@@ -7,6 +7,7 @@ from physassay.grading import items
 from physassay.grading.alignment import Alignment, weighed
 from physassay.grading.judging import Helpers, as_text
 from physassay.grading.locate import cues, pieces, remarks, scanner
+from physassay.grading.locate.scanner import Rank
 from physassay.grading.question import ItemQuestion, Question, Tolerance
 from physassay.grading.results import judge_result, name_of
 from physassay.grading.verdict import Verdict
@@ -17,47 +18,68 @@ _SEVERAL = ("Items", "Tuple", "List")
 def grade(reply: str, question: Question, helpers: Helpers) -> Verdict:
     text = scanner.prepared(reply)
     if question.gold[0] in _SEVERAL and not question.comparison:
-        verdict = _by_members(text, question, helpers)
-        if verdict is not None:
-            return verdict
+        alignment = Alignment(text, _members(question), helpers)
+        # One statement with no labels is compared whole, as a tuple or a list is.
+        places = {(result.statement, result.label) for result in alignment.results}
+        if len(places) > 1:
+            return _by_members(alignment, question, helpers)
+    verdict = _final(text, question, helpers)
+    if verdict.outcome == "correct" or question.gold[0] in _SEVERAL:
+        return verdict
+    # The last box may be another part's, or may hold more than the one result that is asked for.
+    alignment = Alignment(text, [_item(question)], helpers)
+    if len({(r.label, r.name) for r in alignment.results if r.rank == Rank.BOX}) < 2:
+        return verdict
+    ((aligned, result),) = alignment.verdicts()
+    named = result and alignment.is_named(0, result)
+    return aligned if named and aligned.outcome != "undecided" else verdict
+
+
+def _final(text: str, question: Question, helpers: Helpers) -> Verdict:
     found = remarks.final(text)
     if found.problem or not found.text.strip():
         missing = "the reply has no final answer"
         return Verdict("wrong" if found.problem else "no_answer", found.problem or missing)
-    if len(divided := pieces.divided(found.text)) == 1 and not cues.DENIAL.search(divided[0].words):
-        found.text = divided[0].text
+    divided = pieces.divided(found.text)
+    if len(divided) == 1 and not cues.DENIAL.search(divided[0].words):
+        found.text, found.words = divided[0].text, f"{found.words} {divided[0].words}"
     verdict = weighed(found, lambda formula: judge_result(formula, question, helpers))
-    unread = verdict.outcome == "undecided" and "cannot be read" in verdict.reason
-    worded = "words" in verdict.reason and not re.search(r"[\d\\]", found.text)
-    return (
-        verdict._replace(outcome="no_answer")
-        if unread and (worded or not found.marked)
-        else verdict
-    )
+    if verdict and found.name and name_of(f"{found.name} = 1"):
+        named = judge_result(f"{found.name} = {found.text}", question, helpers)
+        return verdict if named else named
+    unread = verdict.outcome == "undecided" and verdict.value is None and not found.unsure
+    worded = re.search(r"[a-z]{3,}", found.text) and not re.search(r"[\d\\=]", found.text)
+    if unread and (worded or not found.marked) and not (found.rivals or found.doubts):
+        return verdict._replace(outcome="no_answer")
+    return verdict
 
 
-def _by_members(text: str, question: Question, helpers: Helpers) -> Verdict | None:
-    """The verdict on a gold of several values, unless the reply states them as one."""
+def _item(question: Question) -> ItemQuestion:
+    key = as_text(question.gold)
+    return ItemQuestion("", name_of(key), key, question)
+
+
+def _members(question: Question) -> list[ItemQuestion]:
     members = []
     for index, gold in enumerate(question.gold[1:]):
         rtol, atol = (_element(tolerance, index) for tolerance in question.tolerances())
         own = replace(question, gold=gold, rtol=rtol, atol=atol, alternatives=[], traps={})
-        members.append(ItemQuestion("", name_of(key := as_text(gold)), key, own))
-    alignment = Alignment(text, members, helpers)
-    statements = {result.statement for result in alignment.results}
-    if len(alignment.results) < 2 or (
-        len(statements) == 1 and not any(r.label for r in alignment.results)
-    ):
-        return None
+        members.append(_item(own))
+    return members
+
+
+def _by_members(alignment: Alignment, question: Question, helpers: Helpers) -> Verdict:
+    """The verdict on a gold of several values, which the reply states one by one."""
     aligned = alignment.verdicts()
     verdict = items.whole(alignment, aligned)._replace(items=())
-    stated = [result for _, result in aligned if result]
-    if verdict.outcome == "undecided" or len(stated) < len(members):
+    stated = sorted((result for _, result in aligned if result), key=alignment.results.index)
+    if len(stated) < len(aligned):
         return verdict
-    # The whole has the value that is stored, and may be an alternative or a trap.
-    stated.sort(key=alignment.results.index)
+    # The results together are the value that is stored, and may be an alternative or a trap.
     joined = judge_result(" ; ".join(result.text for result in stated), question, helpers)
-    return joined if joined.outcome == verdict.outcome else verdict
+    if verdict.outcome == "wrong" and question.alternatives and joined:
+        return Verdict("undecided", "the results match an alternative", verdict.answer)
+    return joined if joined.outcome == verdict.outcome != "undecided" else verdict
 
 
 def _element(tolerance: Tolerance, index: int) -> Tolerance:

@@ -104,7 +104,7 @@ COUNTED = words(
 )
 # Words that may carry a result's sign, as in "20 J is lost".
 SIGNED = words(
-    r"\b(?:magnitude|absolute|los[ts]\w*|decreas\w+|reduc\w+|releas\w+|lower\w*|drops?|lags?"
+    r"\b(?:magnitude|absolute|los[ets]\w*|decreas\w+|reduc\w+|releas\w+|lower\w*|drops?|lags?"
     r"|(?:down|in|back)wards?|down|left|opposite|negative|below|attract\w+|clockwise|towards?)\b"
 )
 FOREIGN_LABEL = words(

@@ -15,7 +15,11 @@ _LAYOUT = re.compile(
 _SPACE = r"(?:\s|~|\\[,;:! ]|\\q?quad|\\displaystyle)"
 _EDGES = re.compile(rf"\A{_SPACE}+|(?<![\s~])(?:{_SPACE}|(?<!\\right)(?<!\.)[.,;])++\Z")
 _TEXT = r"\\(?:text(?:bf|rm|it)?|mathrm|mathbf|mbox)\s*\{"
-_TAG = r"(?:Part )?\(?(?P<letter>[a-h])\) ?(?:\((?P<sub>i{1,3}|iv|v)\))?|\((?P<roman>i{1,3}|iv|v)\)"
+_TAG = (
+    r"(?:Part )?\(?(?P<letter>[a-h]|(?<=\()[j-uw-z]|(?<=\()\d\d?)\)"
+    r"(?: ?\((?P<sub>i{1,3}|iv|vi?)\))?"
+    r"|\((?P<roman>i{1,3}|iv|vi?)\)"
+)
 _WORDED_LABEL = re.compile(rf"{_TEXT}\s*(?:{_TAG})[:.]?")
 _BARE_LABEL = re.compile(rf"(?:\A|(?<=quad)|(?<=[,;]))(?:\s|\\[,;: ])*(?:{_TAG}):?(?={_SPACE})")
 _SIGN = r"(?:[=≈<>]|\\(?:approx|simeq|sim|equiv|propto|[lg]eq?)(?![a-zA-Z]))"
@@ -34,9 +38,9 @@ class Piece(NamedTuple):
 
 def divided(text: str) -> list[Piece]:
     """Each row, and each labelled stretch of a row. A label holds until the next one."""
-    found, label = [], ""
-    for row in _rows(text):
-        for tag, stretch in _labelled(row):
+    found, label, rows = [], "", _rows(text)
+    for row in rows:
+        for tag, stretch in _labelled(row, alone=len(rows) == 1):
             if tag:
                 label = _label(tag, label)
             if (piece := without_opening(stretch)).text:
@@ -78,11 +82,11 @@ def _label(tag: re.Match[str], current: str) -> str:
     return f"{letter}({sub})" if letter and sub else letter or sub
 
 
-def _labelled(row: str) -> list[tuple[re.Match[str] | None, str]]:
+def _labelled(row: str, alone: bool = False) -> list[tuple[re.Match[str] | None, str]]:
     tags = sorted([*_WORDED_LABEL.finditer(row), *_BARE_LABEL.finditer(row)], key=re.Match.start)
-    # "(i) mgh" may be a product, unless it has a name or other numerals stand beside it.
-    if len(tags) == 1 and tags[0].re is _BARE_LABEL and tags[0]["roman"] == "i" and "=" not in row:
-        tags = []
+    # "(i) mgh" and "(2) mgh" may be products, unless other labels stand beside them.
+    if alone and len(tags) == 1 and tags[0].re is _BARE_LABEL and "=" not in row:
+        tags = tags if re.fullmatch("[a-h]", tags[0]["letter"] or "") else []
     ends = [*(tag.start() for tag in tags), len(row)]
     found: list[tuple[re.Match[str] | None, str]] = [(None, row[: ends[0]])]
     for tag, end in zip(tags, ends[1:], strict=True):

@@ -15,6 +15,10 @@ _CLOSES_A_SIDE = re.compile(
     rf"[.,;]*(?:\Z|\\\\|\\end|{BOX_OPEN}|\\text\{{\(?(?:and|[a-h]\)))|[,;].*{BOX_OPEN}"
 )
 _CHANGES = re.compile(r"[ *]*(?:[-+/^×·]|times\b|plus\b|minus\b|divided|squared|up to)")
+_TENTATIVE = cues.words(
+    r"\b(?:not|cannot|unable|never|either|perhaps|maybe|could|might|would|suppose|guess|wrong\w*"
+    r"|naive\w*|minus|half|twice)\b|n't\b"
+)
 _MENTIONS = re.compile(r"\b(?:where|with|for|which|since|as|than|when|in|at|of|if)\b")
 
 
@@ -29,6 +33,7 @@ class Found:
     problem: str = ""  # why it is no answer
     unsure: str = ""  # what is not understood, and could change it
     words: str = ""  # of its sentence
+    name: str = ""  # the left side, if it stands outside the box
     replaced: bool = False  # the text is that of a later correction
 
 
@@ -54,6 +59,7 @@ def around(text: str, statement: Statement) -> Found:
     """What is said of a statement. Cut the text where the reply turns to something else."""
     start = cues.sentence_start(text, statement.start)
     lead, found = text[start : statement.start], Found(statement.text)
+    found.name = scanner.given_name(text, statement)
     if statement.rank == Rank.BOX and text.count("$", 0, statement.end) % 2:
         before = _SPACING.sub("", lead.rpartition("$")[2])
         after = _SPACING.sub("", text[statement.end :].partition("$")[0])
@@ -63,6 +69,8 @@ def around(text: str, statement: Statement) -> Found:
         return Found(problem="the formula is a bound or a denial")
     if re.search(r"\bor[ $*]*\Z", lead):
         found.rivals += [span for span, *_ in formulas(text, start, statement.start - 1)]
+    if statement.rank != Rank.BOX and (doubt := _TENTATIVE.search(SPAN.sub("", lead))):
+        found.unsure = f"the formula is not boxed, and follows `{doubt[0]}`"
     found.words = lead
     return _followed(text, statement.end, found)
 

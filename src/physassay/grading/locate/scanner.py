@@ -7,7 +7,6 @@ BOX_OPEN and BOX_CLOSE. `prepared` makes it so and keeps the TeX, and `normalise
 import bisect
 import enum
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from physassay.grading.locate import cues
@@ -15,6 +14,8 @@ from physassay.notation.plain_text import BOX_CLOSE, BOX_OPEN
 
 MOST_MARKERS = 50
 _LONGEST = 200_000  # characters at the end of a reply
+_LONGEST_WORKING = 8_000
+_LONGEST_SUMMARY = 1_200  # a longer one works the problem again
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[{}\\]|[{}]")
 _DISPLAY = re.compile(
     r"\$\$([^$]{1,4000})\$\$|(?<!\\)\\\[(.{1,4000}?)\\\]|\\\((.{1,4000}?)\\\)"
@@ -24,32 +25,50 @@ _DISPLAY = re.compile(
 SPAN = re.compile(rf"\$([^$]+)\$|{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
 _BOXED = re.compile(rf"{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
 _SYMBOL = re.compile(r"\\?[a-zA-Z]+(?:_\S+)?|")
+_ROMAN = r"i{1,3}|iv|vi?"
 _PART = re.compile(
-    r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:(?i:(?:(?:final )?(?:answer|solution) )?(?:for |to )?"
-    r"(?:part|step(?= \())) \(?(?P<worded>[a-h])\b\)?|\(?(?P<bare>[a-h])\)"
-    r"|(?=\((?:i|ii|iii|iv|v)\)))[ *]*(?:\((?P<sub>i|ii|iii|iv|v)\))?"
+    r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:"
+    r"(?i:(?:(?:final )?(?:answer|solution) )?(?:for |to )?(?:part|step(?= \()) "
+    r"\(?(?P<worded>[a-h1-9])\b\)?)"
+    r"|\((?P<bracketed>[a-hj-uw-z]|\d\d?)\)(?![-+*/^])|(?P<bare>[a-h])(?:\)|\.(?= ))"
+    rf"|(?P<step>\d\d?)[.)](?=[ *])|(?i:part )?(?=\((?:{_ROMAN})\)))[ *]*(?:\((?P<sub>{_ROMAN})\))?"
 )
 _SUMMARY = re.compile(
-    r"(?im)\bfinal[ _]+(?:\w+ )?(?:answer|result)s?\b(?! for part)|^[ #*]*(?:in |to )?summar\w+"
-    r"|^[ #*]*(?:answer|result)s?[ *]*(?::|$)|\b(?:answers|results) are\b"
+    r"(?im)\bfinal[ _]+(?:\w+ )?(?:answer|result)s?\b(?! for part)[ *_]*(?:are|is)?:?"
+    r"|^[ #*]*(?:in |to )?summar\w+|^[ #*]*(?:answer|result)s?[ *]*(?::|$)"
+    r"|\b(?:answers|results) are\b:?|\bthe answer is\b:?"
 )
-_RELATION = re.compile(r"[=≈≃∝<>≤≥]|\\(?:approx|sim|simeq|propto|[lg]eq?|to|equiv)(?![a-zA-Z])")
+RELATION = re.compile(r"[=≈≃∝<>≤≥]|\\(?:approx|sim|simeq|propto|[lg]eq?|to|equiv)(?![a-zA-Z])")
 # The words that make a formula a definition or a condition, and so no result.
 _SUBORDINATE = re.compile(
     r"(?i)\b(?:where|with|for|if|when|at|since|because|as|than|using|assuming|let|given|unless"
     r"|from|in|of|to|on|substituting|setting|taking)[\s*(:,]*\Z"
 )
 _JOINED = re.compile(r"[\s*,;]*(?:and\b[\s*]*)?")
-_PLAIN_LEAD = re.compile(r".*(?::|\b(?!sin|cos|tan|exp|log)[a-zA-Z][a-z]{2,},? |\bis |\b[Ss]o,? )")
+_INTRODUCES = re.compile(r"(?:\A|:|\bis|\bare|\bbe|\bby|\bately|\n *[-*•]|\n *\d[.)])[\s*]*\Z")
 _BULLET = re.compile(r"\s*(?:[-*•] |\d{1,2}[.)] )?[\s*]*")
+_TITLE = re.compile(r"[^:=≈]{0,80}[^\s:=≈]\**:(?!\d)[\s*]*|For [^:]{1,40}: +")
+_VERB = re.compile(r".*\b(?:is|are) (?:about |approximately )?")
+_PLAIN_LEAD = re.compile(r".*(?:\b(?!sin|cos|tan|exp|log)[a-zA-Z][a-z]{2,},? |\bis |\b[Ss]o,? )")
+_THEREFORE = re.compile(r"(?i)[\s*•-]*(?:thus|therefore|hence|so|finally)\b[^$]*\Z")
+_NEXT_STEP = re.compile(r"[ .*]*\n\s*(?:#|---|──|\**(?:Step )?\d\d?[.):] )")
+_NAMED_BEFORE = re.compile(r"\$([^$=\n]{1,30})\$[ *]*(?::|=| is)[ *$]*\Z")
+_LEFT_SIDE = re.compile(
+    rf"(?:\$|,|;|quad|\\\\)([^$=,;{BOX_CLOSE}]{{1,60}}?)(?:=|≈|\\approx)"
+    rf"(?:[^$,;{BOX_CLOSE}]*=)?[ &]*\Z"
+)
+_CLOSING_BULLETS = re.compile(r"(?:\n+ *(?:[-*•]|\d\d?[.)]) [^\n]*+){2,}+\s*\Z")
+_TABLE = re.compile(r"(?m)(?:^ *\|[^\n]*\| *(?:\n|\Z)){3,}")
+_VALUE = re.compile(r"[\s$*≈]*(?:[-\d.\x02]|\\[dt]?frac|\\sqrt)|\$[^$]*[-+/^=\d][^$]*\$\Z")
 
 
 class Rank(enum.IntEnum):
     """How firmly a reply puts a result forward."""
 
-    SECTION = 0  # the last formula of a labelled section
-    SUMMARY = 1  # under "Final answer" or the like
-    BOX = 2
+    STEP = 0  # of the working
+    SECTION = 1  # the last formula of a labelled section
+    SUMMARY = 2  # under "Final answer" or the like
+    BOX = 3
 
 
 class Statement(NamedTuple):
@@ -84,7 +103,7 @@ def prepared(reply: str) -> str:
                 closers.append(BOX_CLOSE if opens else "}")
             token = BOX_OPEN if opens else "{"
         pieces.append(token)
-    return "".join(pieces) + text[position:]
+    return untabled("".join(pieces) + text[position:])
 
 
 def markers(text: str, label: re.Pattern[str] = cues.LABEL) -> list[re.Match[str]]:
@@ -127,36 +146,97 @@ def statements(text: str) -> list[Statement]:
         box._replace(label=sections[bisect.bisect(starts, box.start) - 1].label) for box in boxed
     ]
     for section, end in zip(sections, [*starts[1:], len(text)], strict=True):
-        if not section.label and not section.summary:
-            continue
         has_box = any(section.start <= box.start < end for box in boxed)
-        if has_box and not section.summary:
-            continue
-        stated = list(_stated(text, max(section.body, end - 2 * cues.WINDOW), end, section))
-        found += stated if section.summary else _concluding(text, stated)
-    return sorted(found, key=lambda statement: statement.start)
+        start = max(section.body, end - cues.WINDOW)
+        if section.summary and end - section.body <= _LONGEST_SUMMARY:
+            found += _stated(text, start, end, Rank.SUMMARY, section.label)
+        elif (section.label or section.summary) and not has_box:
+            found += _concluding(text, _stated(text, start, end, Rank.SECTION, section.label))
+    return sorted(found, key=lambda statement: statement.start) or _unmarked(text)
+
+
+def _unmarked(text: str) -> list[Statement]:
+    """A reply that marks nothing may be all results, or may end in them."""
+    end = len(text.rstrip(" \n*."))
+    if not re.search(r"[$\n]|(?<![\\{])\b[a-z]{2,} [a-z]{2,}\b", text.strip()) and end:
+        return [Statement(text[:end].strip(), 0, end, Rank.SUMMARY)]
+    if end < cues.WINDOW and not re.search(r"[a-z]{3,} [a-z]{2,} [a-z]{2,}", SPAN.sub("", text)):
+        return _stated(text, 0, len(text), Rank.SUMMARY, "")
+    stated = _stated(text, max(0, end - cues.WINDOW), len(text), Rank.SUMMARY, "")
+    return _concluding(text, stated) if stated and stated[-1].end >= end else []
+
+
+def last_summary(text: str) -> int:
+    """Where the last summary begins, or 0."""
+    return max((heading.start() for heading in _SUMMARY.finditer(text)), default=0)
+
+
+def working(text: str) -> list[Statement]:
+    """The formulas of the whole reply that are not boxed, defined in passing or assumed."""
+    sections = _sections(text)
+    ends = [*(section.start for section in sections[1:]), len(text)]
+    return [
+        statement
+        for section, end in zip(sections, ends, strict=True)
+        if end > len(text) - _LONGEST_WORKING
+        for statement in _stated(
+            text, max(section.body, len(text) - _LONGEST_WORKING), end, Rank.STEP, section.label
+        )
+    ]
+
+
+def concludes(text: str, statement: Statement) -> bool:
+    """Whether a formula of the working is drawn as a conclusion, or ends a numbered step."""
+    lead = text[max(0, statement.start - 160) : statement.start].rstrip(" \n")
+    sentence = lead[cues.sentence_start(lead, len(lead)) :]
+    return bool(_THEREFORE.match(sentence) or _NEXT_STEP.match(text, statement.end))
+
+
+def given_name(text: str, statement: Statement) -> str:
+    """The left side that stands just outside a statement, as in `v = [3]` or "$v$ is [3]"."""
+    if RELATION.search(statement.text):
+        return ""
+    lead = text[max(0, statement.start - 300) : statement.start]
+    named = _NAMED_BEFORE.search(lead) or (
+        text.count("$", 0, statement.start) % 2 and _LEFT_SIDE.search(lead)
+    )
+    return named[1].strip(" &") if named else ""
 
 
 def _sections(text: str) -> list[_Section]:
     """A summary lasts until the reply goes on to a part that it has not yet treated."""
     marks = [*_PART.finditer(text), *_SUMMARY.finditer(text)]
-    marks = sorted(marks, key=re.Match.start)[-2 * MOST_MARKERS :]
-    letters = [(m["worded"] or m["bare"] or "") if m.re is _PART else "" for m in marks]
-    sections, letter, furthest, summary = [_Section(0, 0, "", False)], "", "", False
+    marks = sorted(marks, key=re.Match.start)[-4 * MOST_MARKERS :]
+    parts = [_part(mark) for mark in marks]
+    sections, part, furthest, summary = [_Section(0, 0, "", False)], "", "", False
     for index, mark in enumerate(marks):
         if mark.re is _SUMMARY:
-            following = next(filter(None, letters[index:]), "")
-            if not letter or following <= furthest:  # or else it closes only its own part
-                letter = ""
-            sections.append(_Section(*mark.span(), letter, summary := True))
+            if next(filter(None, parts[index:]), "") <= furthest:  # or it closes only its part
+                part = ""
+            summary = True
+            sections.append(_Section(*mark.span(), part, summary))
             continue
-        if letters[index] > furthest and letter and not _is_listed(text, sections[-1], mark):
+        # Numbers are those of steps, unless they count a summary's lines or are in brackets.
+        number = mark["step"] or (parts[index] if parts[index].isdigit() else "")
+        if number and (part.isalpha() or (mark["step"] and not summary)):
+            continue
+        if parts[index] > furthest and part and not _is_listed(text, sections[-1], mark):
             summary = False
-        letter = letters[index] or letter
-        furthest = max(furthest, letter)
-        label = f"{letter}({mark['sub']})" if letter and mark["sub"] else letter or mark["sub"]
+        part, sub = parts[index] or number or part, mark["sub"]
+        if (part, sub) == ("h", "i") and not parts[index]:
+            part, sub = "i", None
+        furthest = max(furthest, parts[index])
+        label = f"{part}({sub})" if part and sub else part or sub
         sections.append(_Section(*mark.span(), label, summary))
+    if len(sections) == 1 and (bullets := _CLOSING_BULLETS.search(text, len(text) - cues.WINDOW)):
+        sections.append(_Section(bullets.start(), bullets.start(), "", True))
     return sections
+
+
+def _part(mark: re.Match[str]) -> str:
+    if mark.re is _SUMMARY:
+        return ""
+    return (mark["worded"] or mark["bracketed"] or mark["bare"] or "").lower()
 
 
 def _is_listed(text: str, previous: _Section, mark: re.Match[str]) -> bool:
@@ -164,46 +244,51 @@ def _is_listed(text: str, previous: _Section, mark: re.Match[str]) -> bool:
     return text.count("\n", previous.body, mark.start()) <= 4 and "#" not in mark[0]
 
 
-def _stated(text: str, start: int, end: int, section: _Section) -> Iterator[Statement]:
+def _stated(text: str, start: int, end: int, rank: Rank, label: str) -> list[Statement]:
     """The unboxed formulas of a stretch that are neither definitions nor conditions."""
-    rank = Rank.SUMMARY if section.summary else Rank.SECTION
-    subordinate, position = False, start
+    found, subordinate, position = [], False, start
     for formula, begin, stop in _written(text, start, end):
         lead = text[position:begin]
         if not _JOINED.fullmatch(lead) or "\n" in lead:
-            subordinate = bool(_SUBORDINATE.search(lead[-40:])) and "given by" not in lead
+            subordinate = bool(_SUBORDINATE.search(lead[-40:]))
+        listed = rank == Rank.SUMMARY and _JOINED.fullmatch(lead)
         position = stop
-        introduced = re.search(r"(?:\A|:|\bis|\bare|\bbe|\bately)[\s*]*\Z", lead[-20:])
-        is_result = _RELATION.search(formula) or introduced
+        is_result = RELATION.search(formula) or listed or _INTRODUCES.search(lead[-20:])
         if is_result and not subordinate and BOX_OPEN not in text[begin:stop]:
-            yield Statement(formula, begin, stop, rank, section.label)
+            found.append(Statement(formula, begin, stop, rank, label))
+    return found
 
 
 def _written(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
-    """The formulas of a stretch, whether in TeX or on a line of plain text."""
-    found = formulas(text, start, end)
+    """The formulas of a stretch, whether in TeX or in a line of plain text."""
+    typeset, plain = formulas(text, start, end), []
     for line in re.compile(r"[^\n]+").finditer(text, start, end):
-        if "$" in line[0] or BOX_OPEN in line[0] or len(line[0]) > 400:
-            continue
-        if relation := _RELATION.search(line[0]):
-            lead = _PLAIN_LEAD.match(line[0], 0, max(0, relation.start() - 1))
-        elif re.search(r"\d", line[0]) and (line.start() == start or ":" in line[0]):
-            lead = re.match(r".*(?::|\bis )", line[0])
-        else:
-            continue
-        bullet = _BULLET.match(line[0], lead.end() if lead else 0)
-        begin = line.start() + (bullet.end() if bullet else 0)
-        stop = min(cues.sentence_end(text, begin), line.end())
-        if formula := text[begin:stop].strip(" *,;"):
-            found.append((formula, begin, stop))
+        begin, stop = line.span()
+        if stop - begin < 400 and not any(begin < b and a < stop for _, a, b in typeset):
+            plain += _in_plain_line(text, begin, stop)
     joined: list[tuple[str, int, int]] = []
-    for formula, begin, stop in sorted(found, key=lambda span: span[1]):
-        goes_on = joined and formula[0] in "=≈+" and begin - joined[-1][2] < 20
-        if goes_on:
+    for formula, begin, stop in sorted([*typeset, *plain], key=lambda span: span[1]):
+        if joined and formula[0] in "=≈≃+" and begin - joined[-1][2] < 20:
             earlier, begin, _ = joined.pop()
             formula = f"{earlier} {formula}"
         joined.append((formula, begin, stop))
     return joined
+
+
+def _in_plain_line(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
+    """What follows the line's opening words, if it has a relation or starts with a number."""
+    bullet = _BULLET.match(text, start, end)
+    start = bullet.end() if bullet else start
+    if title := _TITLE.match(text, start, end):
+        start = title.end()
+    relation = RELATION.search(text, start, end)
+    words = _PLAIN_LEAD.match(text, start, relation.start() - 1) if relation else None
+    if lead := words or (not relation and _VERB.match(text, start, end)):
+        start = lead.end()
+    stop = min(cues.sentence_end(text, start), end)
+    formula = text[start:stop].replace("$", "").replace("**", "").strip(" *,;")
+    is_value = relation or re.match(r"[-−+±≈~(\[]*\.?\d", formula)
+    return [(formula, start, stop)] if formula and is_value else []
 
 
 def _concluding(text: str, stated: list[Statement]) -> list[Statement]:
@@ -215,3 +300,25 @@ def _concluding(text: str, stated: list[Statement]) -> list[Statement]:
             break
         first -= 1
     return stated[max(first, 0) :]
+
+
+def untabled(text: str) -> str:
+    """With each table of results as a list. Its values fill one column, or else its one row."""
+    return _TABLE.sub(lambda table: _as_list(table[0]) or table[0], text) if "|" in text else text
+
+
+def _as_list(table: str) -> str:
+    lines = (line for line in table.splitlines() if not re.fullmatch(r"[\s|:-]*", line))
+    cells = [[cell.strip() for cell in line.strip().strip("|").split("|")] for line in lines]
+    if len(cells) < 2 or any(len(row) != len(cells[0]) for row in cells):
+        return ""
+    header, *rows = cells
+    if len(rows) == 1:
+        return "".join(f"- {name}: {cell}\n" for name, cell in zip(header, rows[0], strict=True))
+    values = [n for n in range(1, len(header)) if all(_VALUE.match(row[n]) for row in rows)]
+    if len(values) != 1:
+        return ""
+    units = [n for n, name in enumerate(header) if "unit" in name.lower()]
+    unit = re.search(r"[(\[](.+)[)\]]", header[values[0]])
+    beside = (unit[1] if unit else " ".join(row[n].strip("-—") for n in units) for row in rows)
+    return "".join(f"- {r[0]}: {r[values[0]]} {u}\n" for r, u in zip(rows, beside, strict=True))

@@ -1,9 +1,12 @@
-"""Finds the final answer in a model's prose, with every rival value that is offered beside it."""
+"""Reads the number at one of the scanner's markers, with every rival that is offered beside it.
+
+A number needs no dollar signs to show where it ends, so it is parsed where it stands.
+"""
 
 import re
 from dataclasses import dataclass, field
 
-from physassay.grading.locate import afterwords, cues
+from physassay.grading.locate import afterwords, cues, scanner
 from physassay.grading.locate.afterwords import Afterwords
 from physassay.grading.quantities import split, units_of
 from physassay.notation import unit_syntax
@@ -18,7 +21,7 @@ from physassay.notation.number_syntax import (
 from physassay.notation.plain_text import BOX_CLOSE, BOX_OPEN
 from physassay.values.tree import Tree, substituted
 
-_MOST_MARKERS, _MOST_SIDES = 50, 12
+_MOST_SIDES = 12
 _SIDE = re.compile(r"[^\n\x03$]{1,400}")
 _MARK = re.compile(
     r"[=≈()\[\]{},;:<>≤≥≠±]|\\[lgn]eq?\b|(?<![\\\w])(?:[a-z]{4,}|or|and|for|if|at|is)\b"
@@ -69,7 +72,7 @@ def is_plain(reply: str) -> Tree | None:
 def read(text: str, sought: Sought) -> Reading:
     """`text` is normalised."""
     for pattern in (cues.LABEL, cues.WEAK_LABEL):
-        markers = list(pattern.finditer(text))[-_MOST_MARKERS:]
+        markers = scanner.markers(text, pattern)
         for index in reversed(range(len(markers))):
             marker = markers[index]
             reading = at_marker(text, marker, sought)

@@ -1,0 +1,161 @@
+"""Grades recorded replies to real questions, and counts false verdicts against their labels.
+
+FOLDER has `questions.jsonl` (id, questions, final_answers), `replies.jsonl` (id, model, solution)
+and `labels.jsonl` (id, model, label), as the Physics set of yale-nlp lays out the first two. PYTHON
+has math-verify, whose CPU time is then measured on the same replies.
+"""
+
+import argparse
+import collections
+import json
+import re
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import measure
+import psutil
+
+from physassay.grading import Grader, Question, Verdict
+from physassay.grading.alignment import negated
+
+Row = dict[str, Any]
+PEER = """
+import json, sys, time
+from math_verify import parse, verify
+
+read = lambda name: [json.loads(line) for line in open(f"{sys.argv[1]}/{name}.jsonl")]
+keys = {question["id"]: ", ".join(question["final_answers"]) for question in read("questions")}
+verify(parse("$x^2$"), parse("$x x$"))
+started, golds = time.process_time(), {}
+for reply in read("replies")[:: int(sys.argv[2])]:
+    if reply["id"] not in golds:
+        golds[reply["id"]] = parse(f"$\\\\boxed{{{keys[reply['id']]}}}$")
+    verify(golds[reply["id"]], parse(reply["solution"]))
+print("\\nCPU", time.process_time() - started)
+"""
+
+
+def lettered(key: list[str], form: str, between: str) -> str:
+    return between.join(form % (chr(ord("a") + n), entry) for n, entry in enumerate(key))
+
+
+LAYOUTS: dict[str, Callable[[list[str]], str]] = {
+    "a box each": lambda key: "\n\n".join(rf"\[ \boxed{{{entry}}} \]" for entry in key),
+    "labelled boxes": lambda key: lettered(key, r"(%s) We find \[ \boxed{%s} \]", "\n\n"),
+    "one box": lambda key: r"\[ \boxed{" + r", \quad ".join(key) + r"} \]",
+    "rows of one box": lambda key: (
+        r"\[ \boxed{\begin{aligned}"
+        + lettered(key, r"&\text{(%s)} \quad %s", r" \\ ")
+        + r"\end{aligned}} \]"
+    ),
+    "sections": lambda key: lettered(key, "**(%s)** The result is\n$$ %s $$", "\n\n"),
+    "a summary": lambda key: "Final Answer:\n" + lettered(key, "(%s) $%s$", "\n"),
+}
+
+
+def read(folder: Path, name: str) -> list[Row]:
+    return [json.loads(line) for line in (folder / f"{name}.jsonl").read_text().splitlines()]
+
+
+def cpu(children: list[psutil.Process]) -> float:
+    """Of this process and the grader's worker."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+
+def against_labels(labels: list[Row], verdicts: dict[tuple[str, str], Verdict]) -> None:
+    print(
+        "| questions | clear labels | decided | false accepts | false rejects | unclear, decided |"
+    )
+    for half, parities in (("even", {0}), ("odd", {1}), ("all", {0, 1})):
+        counts = collections.Counter(
+            (row["label"], verdicts[row["id"], row["model"]].verdict)
+            for row in labels
+            if zlib.crc32(row["id"].encode()) % 2 in parities
+        )
+        clear = sum(n for (label, _), n in counts.items() if label != "unclear")
+        decided = clear - counts["correct", "undecided"] - counts["wrong", "undecided"]
+        print(
+            f"| {half} | {clear} | {decided} ({decided / clear:.0%}) | {counts['wrong', 'correct']} "
+            f"| {counts['correct', 'wrong']} | {counts['unclear', 'correct']} correct, "
+            f"{counts['unclear', 'wrong']} wrong |"
+        )
+
+
+def mutations(question: Question) -> Iterator[list[str]]:
+    """The key with one sign flipped, or with the values of two names exchanged."""
+    key = [item.key for item in question.items]
+    sides = [entry.split("=") for entry in key]
+    for index, side in enumerate(sides):
+        if len(side) == 2 and not re.match(r"\s*(?:0\b(?!\.)|\\pm|\\text)", side[1]):
+            yield [*key[:index], negated(key[index]), *key[index + 1 :]]
+    if len(key) > 1 and len(sides[0]) == len(sides[1]) == 2:
+        (one, first), (other, second) = ([part.strip() for part in side] for side in sides[:2])
+        if one != other and first != second:
+            yield [f"{one} = {second}", f"{other} = {first}", *key[2:]]
+
+
+def against_themselves(grader: Grader, questions: dict[str, Question], verbose: bool) -> None:
+    taken = {i: q for i, q in questions.items() if all(item.question for item in q.items)}
+    print(f"{len(taken)} of {len(questions)} keys have no prose entry.")
+    print("| layout | keys that pass | mutations | of them correct |")
+    for name, layout in LAYOUTS.items():
+        failed, accepted, count = [], [], 0
+        for identity, question in taken.items():
+            verdict = grader.grade(layout([item.key for item in question.items]), question)
+            failed += [] if verdict else [f"{identity}: {verdict.outcome}, {verdict.reason}"]
+            for mutant in mutations(question):
+                count += 1
+                accepted += (
+                    [f"{identity}: {mutant}"] if grader.grade(layout(mutant), question) else []
+                )
+        print(f"| {name} | {len(taken) - len(failed)} | {count} | {len(accepted)} |")
+        for line in [*failed, *accepted] if verbose else ():
+            print("   ", line)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--baseline-python", metavar="PYTHON")
+    parser.add_argument("--every", type=int, default=1, help="time only every nth reply")
+    parser.add_argument("--verbose", action="store_true", help="name each key that fails")
+    arguments = parser.parse_args()
+    asked = {row["id"]: row for row in read(arguments.folder, "questions")}
+    replies, labels = read(arguments.folder, "replies"), read(arguments.folder, "labels")
+    questions: dict[str, Question] = {}
+    with Grader() as grader:
+
+        def prepared(identity: str) -> Question:
+            if identity not in questions:
+                key, words = asked[identity]["final_answers"], asked[identity]["questions"]
+                questions[identity] = grader.question(key, "items", context=words)
+            return questions[identity]
+
+        # Both graders are timed warm, with their libraries loaded.
+        for gold, answer in ((r"\sin 2x", r"2\sin x\cos x"), (r"1 \text{ km}", r"9 \text{ m}")):
+            grader.grade(rf"\boxed{{{answer}}}", grader.question([gold], "items"))
+        workers = psutil.Process().children(recursive=True)
+        timed, started, slowest = replies[:: arguments.every], cpu(workers), 0.0
+        for reply in timed:
+            before = cpu(workers)
+            grader.grade(reply["solution"], prepared(reply["id"]))
+            slowest = max(slowest, cpu(workers) - before)
+        spent = cpu(workers) - started
+        print(f"{len(timed)} replies: {spent:.1f} CPU s, and {slowest:.2f} s for the slowest.")
+        if arguments.baseline_python:
+            command = [arguments.baseline_python, "-c", PEER, arguments.folder, arguments.every]
+            theirs = float(measure.run(command).output.rpartition("\nCPU")[2])
+            print(f"math-verify: {theirs:.1f} CPU s, which is {theirs / spent:.1f} times as much.")
+        texts = {(reply["id"], reply["model"]): reply["solution"] for reply in replies}
+        pairs = [(row["id"], row["model"]) for row in labels]
+        against_labels(
+            labels, {pair: grader.grade(texts[pair], prepared(pair[0])) for pair in pairs}
+        )
+        against_themselves(grader, {i: prepared(i) for i in asked}, arguments.verbose)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+"""A whole reply against a key of several results."""
+
+import random
+
+import pytest
+
+from physassay.grading import grade, items
+
+LETTERS = "abcdefgh"
+
+
+def lettered(results, form, between="\n\n"):
+    return between.join(form.format(LETTERS[n], n + 1, text) for n, text in enumerate(results))
+
+
+def boxed(text):
+    return rf"\[ \boxed{{{text}}} \]"
+
+
+WORK = "We start from $q_0 = 17 z$ and solve."
+LAYOUTS = {
+    "a box each": lambda r: "\n\nNext we find\n".join(map(boxed, r)),
+    "labelled boxes": lambda r: lettered(r, "({0}) " + WORK + " $$\\boxed{{{2}}}$$"),
+    "the template": lambda r: "Final Answer:\n" + lettered(r, "({1}) $\\boxed{{{2}}}$", "\n"),
+    "one box": lambda r: f"{WORK}\n" + boxed(r",\quad ".join(r)),
+    "one box, with and": lambda r: boxed(r"\quad\text{and}\quad ".join(r)),
+    "labels in a box": lambda r: boxed(lettered(r, r"\text{{({0}) }} {2}", r",\quad ")),
+    "rows": lambda r: boxed(
+        r"\begin{aligned}"
+        + lettered(r, r"\text{{({0})}}\quad & {2}", r",\\[1mm]")
+        + r".\end{aligned}"
+    ),
+    "sections": lambda r: lettered(r, "### Part ({0})\n" + WORK + " Thus\n$$ {2} $$"),
+    "the last one boxed": lambda r: (
+        lettered(r, "**({0})** " + WORK + " So ${2}$.")
+        + f"\n\nFinal Answer: The final answer is $\\boxed{{{r[-1]}}}$"
+    ),
+    "a summary": lambda r: f"{WORK}\n\n**Final answers:**\n" + lettered(r, "{1}. ${2}$", "\n"),
+    "a table": lambda r: (
+        "## Summary\n\n| Part | Result |\n|---|---|\n" + lettered(r, "| {0} | ${2}$ |", "\n")
+    ),
+    "boxes, repeated": lambda r: (
+        lettered(r, "({0}) $\\boxed{{{2}}}$") + "\n\n### Final Answers\n" + "\n".join(map(boxed, r))
+    ),
+}
+
+
+def generated(seed):
+    """The names and the values of a key. No value is a multiple of another."""
+    rng = random.Random(seed)
+    names = rng.sample(
+        ["v", "T_1", "T_2", r"\omega", r"E_{\text{kin}}", "p", "F"], rng.randint(2, 4)
+    )
+    forms = [r"\frac{# m g}{k}", r"\sqrt{# g h}", r"# \, \text{m/s}", r"# k h^2", r"-# \, \text{J}"]
+    factors = rng.sample([3, 7, 17, 41, 97], len(names))
+    return names, [rng.choice(forms).replace("#", str(factor)) for factor in factors]
+
+
+def equations(names, values):
+    return [f"{name} = {value}" for name, value in zip(names, values, strict=True)]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_key_passes_in_each_layout_and_its_mutations_do_not(grader, layout):
+    for seed in range(8):
+        names, values = generated(seed)
+        question = grader.question(key := equations(names, values), "items")
+
+        def outcomes(results, question=question):
+            verdict = grader.grade(LAYOUTS[layout](results), question)
+            return verdict.outcome, [item.outcome for item in verdict.items]
+
+        assert outcomes(key) == ("correct", ["correct"] * len(key))
+        flipped = values[0][1:] if values[0][0] == "-" else f"-{values[0]}"
+        mistaken = equations(names, [flipped, *values[1:]])
+        assert outcomes(mistaken) == ("wrong", ["wrong"] + ["correct"] * (len(key) - 1))
+        swapped = [values[1], values[0], *values[2:]]
+        assert outcomes(equations(names, swapped))[0] != "correct"
+        assert outcomes(key[1:])[0] == "undecided"
+        if layout != "sections" and "last" not in layout:
+            assert outcomes(values)[0] == "correct"
+            assert outcomes(swapped)[0] != "correct"
+
+
+NAMED = ["I = V/R", "P = V^2/R"]
+LABELLED = ["(a) 2 m g", "(b) 5 m g"]
+
+
+@pytest.mark.parametrize(
+    ("key", "reply", "outcomes"),
+    [
+        (NAMED, r"\boxed{P = V^2/R} and \boxed{I = V/R}", "correct correct"),
+        (NAMED, r"\boxed{P = V/R} and \boxed{I = V^2/R}", "wrong wrong"),
+        (NAMED, r"$P = \boxed{V/R}$ and $I = \boxed{V^2/R}$", "wrong wrong"),
+        (NAMED, r"\boxed{V^2/R} and \boxed{V/R}", "undecided undecided"),
+        (NAMED, r"\boxed{I = V/R}, \boxed{G = 1/R}, \boxed{P = V^2/R}", "correct correct"),
+        (NAMED, r"\boxed{I = V/R}", "correct undecided"),
+        (NAMED, r"\boxed{I = 2V/R}", "wrong undecided"),
+        (LABELLED, "(b) \\boxed{5mg}\n(a) \\boxed{2mg}", "correct correct"),
+        (LABELLED, "(b) \\boxed{2mg}\n(a) \\boxed{5mg}", "wrong wrong"),
+        (LABELLED, "(a) \\boxed{2mg}\n(c) \\boxed{5mg}", "correct undecided"),
+        (
+            ["(b)(i) 2 m g", "(b)(ii) 5 m g"],
+            "(b) (i) \\boxed{2mg}\n(ii) \\boxed{5mg}",
+            "correct correct",
+        ),
+        (["x = 0", "y = 0"], r"\boxed{0}", "correct undecided"),
+        (
+            ["B = 0", "B = k/r"],
+            r"\boxed{B = \begin{cases} 0 & r < a \\ k/r & r > a \end{cases}}",
+            "correct correct",
+        ),
+        # What the working passes through is not stated.
+        (
+            NAMED,
+            "(a) At first $I = V/R$. With the second lamp it is\n$$I = V/(2R)$$\n(b) $P = V^2/R$",
+            "wrong correct",
+        ),
+        (
+            NAMED,
+            r"We use $I = V/R$ in the power, and find $\boxed{P = V^2/R}$.",
+            "undecided correct",
+        ),
+        (NAMED, "Therefore $I = V/R$.\n\nThe power is $\\boxed{P = V^2/R}$.", "correct correct"),
+        (
+            NAMED,
+            "So $I = V/R$. But there are two lamps: $I = V/(2R)$.\n\n$\\boxed{P = V^2/R}$",
+            "undecided correct",
+        ),
+        # Many guesses do not earn an item.
+        (["2mg"], r"\boxed{mg} \boxed{2mg} \boxed{3mg}", "undecided"),
+        (NAMED, r"\boxed{I = V/R}, \boxed{I = 2V/R}, \boxed{P = V^2/R}", "undecided correct"),
+        (
+            NAMED,
+            "(a) So $I = V/R$.\n(b) $P = V^2/R$.\nFinal Answer: \\boxed{I = 3V/R}",
+            "undecided correct",
+        ),
+        # What the reply says of a result counts.
+        (NAMED, r"\boxed{I = V/R} or maybe $2V/R$. Next, \boxed{P = V^2/R}", "wrong correct"),
+        (NAMED, r"$2 \times \boxed{V/R}$. Next, \boxed{P = V^2/R}", "undecided correct"),
+        (NAMED, "\\boxed{I = V/R}\n\\boxed{P = V^2/R}\nNo, that is wrong.", "undecided undecided"),
+        (["Q = -20 k"], r"The gas loses $\boxed{20 k}$.", "undecided"),
+        (["Q = -20 k"], r"The gas takes up $\boxed{20 k}$.", "wrong"),
+        (NAMED, "I give up.", "no_answer no_answer"),
+    ],
+)
+def test_alignment(grader, key, reply, outcomes):
+    verdict = grader.grade(reply, grader.question(key, "items"))
+    assert [item.outcome for item in verdict.items] == outcomes.split()
+
+
+def test_a_repeated_entry_is_one_item_and_labels_are_found():
+    found = items.entries(["(a) v = 3", r"\text{(b)} T = 2", "(a) v=3", "(c)(ii) 7"])
+    assert [item.label for item in found] == ["a", "b", "c(ii)"]
+
+
+def test_prose_waits_for_a_person_unless_another_item_is_wrong():
+    key = ["I = V/R", r"\text{The lamp grows dimmer as it warms up.}"]
+    outcomes = [grade(rf"\boxed{{I = {value}}}", key, "items").outcome for value in ("V/R", "V R")]
+    assert outcomes == ["undecided", "wrong"]
+
+
+def test_replies_share_an_answer_only_if_one_review_settles_both():
+    def answers(key, *replies):
+        return {grade(reply, key, "items").answer for reply in replies}
+
+    right = r"\boxed{I = V/R}, \boxed{P = V^2/R}"
+    assert len(answers(NAMED, right, f"By Ohm's law, {right}")) == 1
+    assert (
+        len(answers([*NAMED, r"\text{It grows dimmer}"], f"{right} Dimmer.", f"{right} Brighter."))
+        == 2
+    )
+    assert len(answers(NAMED, r"\boxed{I = V/R} and much power", r"\boxed{I = V/R} and none")) == 2
+
+
+def test_a_formula_is_found_by_its_name_among_other_parts():
+    reply = "(a) $\\boxed{I = V/R}$\n\n(b) $\\boxed{P = V^2/R}$"
+    assert [grade(reply, gold, "formula").outcome for gold in ("I = V/R", "I = 2V/R")] == [
+        "correct",
+        "wrong",
+    ]
