@@ -179,3 +179,22 @@ def test_a_formula_is_found_by_its_name_among_other_parts():
         "correct",
         "wrong",
     ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (r"$\boxed{2 m g}$. This must still be doubled for the second rope.", "undecided"),
+        (r"$\boxed{2 m g}$ for each rope. The total is twice that.", "undecided"),
+        (r"$\boxed{2 m g}$ times the number of ropes.", "undecided"),
+        (r"$\boxed{2 m g}$ in units of $10^3$.", "undecided"),
+        (r"$\boxed{2 m g}$. The tension is really $3 m g$.", "undecided"),
+        (r"$\boxed{2 m g}$. In the other convention the shift would be $3 m g$.", "wrong"),
+        (r"I cannot derive it. It might be $2 m g$.", "undecided"),
+        (r"$\boxed{3 m g}$. Oops, I mean $\boxed{2 m g}$.", "correct"),
+        (r"$\boxed{2 m g} \quad \text{for } t > 0$", "correct"),
+    ],
+)
+def test_a_box_that_is_disowned_or_scaled_is_not_correct(reply, outcome):
+    assert grade(reply, ["2 m g"], "items").outcome == outcome
+    assert grade(reply, "2 m g", "formula").correct == (outcome == "correct")

@@ -290,14 +290,14 @@ class Alignment:
         if later and end <= statement.end:
             end = later[0] - (self.text[later[0] - 1] == "$")
         found = remarks.around(self.text[:end], statement)
-        alone = sum(r.statement is statement for r in self.results) == 1
         if found.problem or cues.DENIAL.search(result.words):
-            plain = found.problem and len(self.items) == 1 and alone and not later
+            plain = found.problem and len(self.items) == 1 and not later
             problem = found.problem or "the formula is a bound or a denial"
             return Verdict("wrong" if plain else "undecided", problem)
         if found.replaced and (later or len(self.items) > 1):
             return Verdict("undecided", "the reply goes on to revise its answer")
-        unit = found.text.removeprefix(statement.text) if alone else ""
+        own = [other for other in self.results if other.statement is statement]
+        unit = found.text.removeprefix(statement.text) if result is own[-1] else ""
         found.text = found.text if found.replaced else result.text + unit
         found.words += result.words
         if later:

@@ -36,6 +36,12 @@ _ADMISSION = words(
     r"|my (?:mistake|error|bad|apologies)|oops|whoops|sorry|erratum|typo"
     r"|(?:mistake|error|slip) (?:above|in (?:the|my) (?:above|last|previous|calculation|step)))\b"
 )
+_SCALING = cues.words(
+    r"\b(?:(?:must|should|has to|needs to|is to) (?:still |then )?be (?:doubled|halved|negated"
+    r"|multiplied|divided|squared|scaled)|(?:multiply|divide|double|halve) (?:this|that|it"
+    r"|the (?:box\w*|above|answer|result))|(?:answer|result|total|value)(?: \w+){0,6} is (?:\w+ )?"
+    r"(?:twice|half|double|minus|\w+ times|the negative)(?: of)? (?:this|that|it|the (?:box|above)))"
+)
 _SECOND_THOUGHTS = words(
     r"\A\W*(?:but |oh,? |ah,? )?(?:no\b[,:—-]|hm+\b|wait\b|actually\b"
     r"|hold on|hang on|edit\b|p\.?s\b"
@@ -137,7 +143,8 @@ def read(text: str, start: int, name: str, find: Finder[Value]) -> Afterwords[Va
             other = any(at < begin + retraction.start() for _, at, _ in values)
             admitted |= not (foil or foiled or other)
             found.withdrawn |= not (foil or foiled or other)
-        foiled, found.admitted = foil, found.admitted or admitted
+        scaled = not foil and bool(_SCALING.search(sentence))
+        foiled, found.admitted = foil, found.admitted or admitted or scaled
         revising |= admitted or (bool(_SECOND_THOUGHTS.search(sentence)) and not foil)
         hedged = cues.HEDGE.search(sentence) or (
             cues.CONDITION.search(sentence) and re.search("answer|instead", sentence)

@@ -14,6 +14,7 @@ _OPENS_A_SIDE = re.compile(rf"(?:\A|[=≈,;:{BOX_CLOSE}]|approx|arrow|implies|\}
 _CLOSES_A_SIDE = re.compile(
     rf"[.,;]*(?:\Z|\\\\|\\end|{BOX_OPEN}|\\text\{{\(?(?:and|[a-h]\)))|[,;].*{BOX_OPEN}"
 )
+_WORDS = re.compile(r",?\(?\\(?:text|mathrm)\{")
 _CHANGES = re.compile(r"[ *]*(?:[-+/^×·]|times\b|plus\b|minus\b|divided|squared|up to)")
 _TENTATIVE = cues.words(
     r"\b(?:not|cannot|unable|never|either|perhaps|maybe|could|might|would|suppose|guess|wrong\w*"
@@ -62,7 +63,10 @@ def around(text: str, statement: Statement) -> Found:
     found.name = scanner.given_name(text, statement)
     if statement.rank == Rank.BOX and text.count("$", 0, statement.end) % 2:
         before = _SPACING.sub("", lead.rpartition("$")[2])
-        after = _SPACING.sub("", text[statement.end :].partition("$")[0])
+        outside = text[statement.end :].partition("$")[0]
+        after = _SPACING.sub("", outside)
+        if not _CLOSES_A_SIDE.match(after) and _WORDS.match(after) and BOX_OPEN not in after:
+            found.text, after = found.text + outside.rstrip(" .,"), ""  # a unit or a condition
         if not _OPENS_A_SIDE.search(before) or not _CLOSES_A_SIDE.match(after):
             found.unsure = "the box is only part of a formula"
     if re.search(r"(?:\bnot|than|least|most)[ $*]*\Z", lead):
@@ -124,6 +128,8 @@ def _followed(text: str, end: int, found: Found) -> Found:
     found.words += rest
     if _CHANGES.match(rest):
         found.unsure = f"`{rest.strip()[:30]}` may change the formula"
+    elif scale := cues.SCALE.search(SPAN.sub(lambda span: span[0][:4], rest)):
+        found.unsure = f"`{scale[0].strip()}` may scale the answer"
     unit = re.fullmatch(r" +([^\s$]{1,12}?)[ *,;]*", rest)
     if unit and unit_syntax.factors(unit[1]):
         found.text += rf" \text{{{unit[1]}}}"

@@ -30,7 +30,7 @@ _PART = re.compile(
     r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:"
     r"(?i:(?:(?:final )?(?:answer|solution) )?(?:for |to )?(?:part|step(?= \()) "
     r"\(?(?P<worded>[a-h1-9])\b\)?)"
-    r"|\((?P<bracketed>[a-hj-uw-z]|\d\d?)\)(?![-+*/^])|(?P<bare>[a-h])(?:\)|\.(?= ))"
+    r"|\((?P<bracketed>[a-hj-uw-z]|\d\d?)\)(?![-+/^]|\*[^*])|(?P<bare>[a-h])(?:\)|\.(?= ))"
     rf"|(?P<step>\d\d?)[.)](?=[ *])|(?i:part )?(?=\((?:{_ROMAN})\)))[ *]*(?:\((?P<sub>{_ROMAN})\))?"
 )
 _SUMMARY = re.compile(
