@@ -23,7 +23,6 @@ LAYOUTS = {
     "labelled boxes": lambda r: lettered(r, "({0}) " + WORK + " $$\\boxed{{{2}}}$$"),
     "the template": lambda r: "Final Answer:\n" + lettered(r, "({1}) $\\boxed{{{2}}}$", "\n"),
     "one box": lambda r: f"{WORK}\n" + boxed(r",\quad ".join(r)),
-    "one box, with and": lambda r: boxed(r"\quad\text{and}\quad ".join(r)),
     "labels in a box": lambda r: boxed(lettered(r, r"\text{{({0}) }} {2}", r",\quad ")),
     "rows": lambda r: boxed(
         r"\begin{aligned}"
