@@ -78,9 +78,9 @@ def against_labels(labels: list[Row], verdicts: dict[tuple[str, str], Verdict]) 
         clear = sum(n for (label, _), n in counts.items() if label != "unclear")
         decided = clear - counts["correct", "undecided"] - counts["wrong", "undecided"]
         print(
-            f"| {half} | {clear} | {decided} ({decided / clear:.0%}) | {counts['wrong', 'correct']} "
-            f"| {counts['correct', 'wrong']} | {counts['unclear', 'correct']} correct, "
-            f"{counts['unclear', 'wrong']} wrong |"
+            f"| {half} | {clear} | {decided} ({decided / clear:.0%}) "
+            f"| {counts['wrong', 'correct']} | {counts['correct', 'wrong']} "
+            f"| {counts['unclear', 'correct']} correct, {counts['unclear', 'wrong']} wrong |"
         )
 
 

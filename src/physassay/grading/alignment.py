@@ -39,13 +39,13 @@ class Aligned(NamedTuple):
 
 def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
     """Each result of each statement of a prepared reply."""
-    found, stated = [], scanner.statements(text)
+    found, stated = [], scanner.statements(text)[-_MOST_RESULTS:]
     boxes = [statement for statement in stated if statement.rank == Rank.BOX]
     for statement in stated:
         parts = [
             pieces.without_opening(part)._replace(label=piece.label, words=piece.words)
-            for piece in pieces.divided(statement.text)
-            for part in split_results(piece.text)
+            for piece in pieces.divided(statement.text)[-_MOST_RESULTS:]
+            for part in split_results(piece.text)[-_MOST_RESULTS:]
             if _WORDS.sub("", part) or re.search(r"\d", part)
         ]
         # The only box may sum up every part, though it stands under the last.

@@ -40,7 +40,8 @@ _SCALING = cues.words(
     r"\b(?:(?:must|should|has to|needs to|is to) (?:still |then )?be (?:doubled|halved|negated"
     r"|multiplied|divided|squared|scaled)|(?:multiply|divide|double|halve) (?:this|that|it"
     r"|the (?:box\w*|above|answer|result))|(?:answer|result|total|value)(?: \w+){0,6} is (?:\w+ )?"
-    r"(?:twice|half|double|minus|\w+ times|the negative)(?: of)? (?:this|that|it|the (?:box|above)))"
+    r"(?:twice|half|double|minus|\w+ times|the negative)(?: of)? "
+    r"(?:this|that|it|the (?:box|above)))"
 )
 _SECOND_THOUGHTS = words(
     r"\A\W*(?:but |oh,? |ah,? )?(?:no\b[,:—-]|hm+\b|wait\b|actually\b"
