@@ -33,7 +33,10 @@ _CUSTOMS = (
     ("vecr", r"r\hat{r}", "hatr", ""),
 )
 _MATH = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
-_ESTIMATE = re.compile(r"(?i)estimat|order[- ]of[- ]magnitude|rough|approximate(?:ly)? (?:how|what)")
+_ESTIMATE = re.compile(
+    r"(?i)estimat|order[- ]of[- ]magnitude|rough|approximate(?:ly)? (?:how|what)"
+)
+_COUNTS = re.compile("[NnZljs]|gamma")  # whose values a question may give in words
 _LONGEST = 20_000  # characters of a question
 
 
@@ -48,7 +51,8 @@ class Context(NamedTuple):
     def gives(self, name: str) -> bool:
         """Whether the question has this symbol, and does not tie it to others."""
         plain = name.removeprefix("vec")
-        return spelling(plain) in self.symbols and plain not in self.definitions
+        free = plain not in self.definitions and not _COUNTS.fullmatch(plain)
+        return free and spelling(plain) in self.symbols
 
 
 @functools.lru_cache(256)
@@ -59,7 +63,7 @@ def context_of(words: str) -> Context:
         text = match[match.lastindex or 0]
         with contextlib.suppress(ValueError):
             symbols.update(_letters(text))
-            tree = read(text) if re.search(r"=|equiv|approx", text) else ["Nothing"]
+            tree: Tree = read(text) if re.search(r"=|equiv|approx", text) else ["Nothing"]
             for item in tree[1:] if tree[0] == "Items" else [tree]:
                 if item[0] == "Chain" and item[1][0] == "Symbol":
                     defined.append((item[1][1], item[-1]))
@@ -96,7 +100,9 @@ def reconciled(
     spelt = {spelling(n): n for n in ours - theirs if own[spelling(n)] == other[spelling(n)] == 1}
     # A question that has both m_e and m_E tells them apart.
     foreign = {n for n in theirs - ours - {*declared} if not _both_in(n, spelt, context)}
-    answer = replaced(answer, {n: ["Symbol", spelt[spelling(n)]] for n in foreign if spelling(n) in spelt})
+    answer = replaced(
+        answer, {n: ["Symbol", spelt[spelling(n)]] for n in foreign if spelling(n) in spelt}
+    )
     for name, meaning, needed, other_meanings in _CUSTOMS:
         sides = [symbols_of(gold), symbols_of(answer)]
         for having, lacking in (sides, sides[::-1]):

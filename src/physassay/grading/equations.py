@@ -12,7 +12,18 @@ from typing import NamedTuple
 from physassay.grading.verdict import Verdict
 from physassay.notation.resolve import negated
 from physassay.values.exact import NotExact, exact
-from physassay.values.tree import MINUS_ONE, heads, walk, ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
+from physassay.values.tree import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Tree,
+    heads,
+    inverse,
+    rational,
+    substituted,
+    symbols_of,
+    walk,
+)
 
 Same = Callable[[Tree, Tree], Verdict]
 _MOST_DEGREES = 12

@@ -77,7 +77,7 @@ class FormulaMatcher:
         if "e" in symbols_of(gold) and not heads(["List", gold, answer]) & {"exp", "Const"}:
             return verdict
         euler = self._statement(*(substituted(tree, CHARGE, EULER) for tree in (gold, answer)))
-        charged = "e" in symbols_of(gold) or len(symbols_of(answer)) > 1 and question.written
+        charged = "e" in symbols_of(gold) or (len(symbols_of(answer)) > 1 and question.written)
         return euler if euler or not charged else verdict
 
     def _unless_written(self, reason: str) -> Verdict:
@@ -147,15 +147,14 @@ class FormulaMatcher:
         if len(ours) != len(theirs):
             return undecided(f"{len(theirs)} values where the gold has {len(ours)}")
         called = [[repr(named(item)[0]) for item in items] for items in (ours, theirs)]
-        if "None" not in called[0] and sorted(called[0]) == sorted(called[1]):
-            if len({*called[0]}) == len(ours):
-                theirs = [theirs[called[1].index(name)] for name in called[0]]
-                verdict = self._in_order(ours, theirs, self._statement)
-                if not verdict and all(map(_ROOT.search, called[0])):
-                    values = ([*map(value_of, items)] for items in (ours, theirs))
-                    if self._in_any_order(*values):
-                        return undecided("it matches with the values numbered in another order")
-                return verdict
+        distinct = len({*called[0]} - {"None"}) == len(ours)
+        if distinct and sorted(called[0]) == sorted(called[1]):
+            theirs = [theirs[called[1].index(name)] for name in called[0]]
+            verdict = self._in_order(ours, theirs, self._statement)
+            roots = not verdict and all(map(_ROOT.search, called[0]))
+            if roots and self._in_any_order([*map(value_of, ours)], [*map(value_of, theirs)]):
+                return undecided("it matches with the values numbered in another order")
+            return verdict
         verdict = self._in_order(ours, theirs, self._statement)
         if verdict or not self._in_any_order(ours, theirs):
             return verdict
@@ -200,7 +199,9 @@ class FormulaMatcher:
             return self._forms([gold], answer[2:])
         if gold[0] == "Chain" and answer[0] not in _RELATIONS and _is_label(gold, answer):
             verdict = self._forms(gold[2:], [answer])
-            plain = verdict or self.question.written and gold[1][0] == "Mul" and "Pow" in heads(gold[1])
+            plain = (
+                verdict or (self.question.written and gold[1][0] == "Mul" and "Pow" in heads(gold[1]))
+            )
             return verdict if plain else undecided("the answer may be of a part of the left side")
         if gold[0] == answer[0] == "Greater":
             return self._bounds(gold, answer)
@@ -227,7 +228,9 @@ class FormulaMatcher:
             given = [replaced(form, renamed) for form in given]
         verdict = self._forms(forms, given)
         kinship, context = names.kinship(name[1], called[1]), self._scalars.context
-        if kinship in ("same", "alike"):
+        # Two bare numbers under different letters have nothing to show that they are of one thing.
+        bare = not symbols_of(forms[-1]) and not self._unit_of(forms[-1])
+        if kinship in ("same", "alike") and (verdict or not bare or name[1][0] == called[1][0]):
             return verdict
         # A reply cannot know a letter that the key chose, so the value must speak for it.
         chosen = any(names.spelling(x[1]) not in context.symbols for x in (name, called))
@@ -259,8 +262,18 @@ class FormulaMatcher:
             if gold[0] in _RELATIONS and not named(gold)[0]:
                 return undecided("the answer is only a proportion")
             return self._unless_written("the answer is only a proportion")
-        called, theirs = (answer[2], answer[3]) if _is_proportion(answer) else (named(answer)[0], value_of(answer))
-        if heads(["List", gold[3], theirs]) & {*_RELATIONS, *COMPOUND[:1], *COMPOUND[2:], "Quantity", "Ratio"}:
+        called, theirs = (
+            (answer[2], answer[3])
+            if _is_proportion(answer)
+            else (named(answer)[0], value_of(answer))
+        )
+        if heads(["List", gold[3], theirs]) & {
+            *_RELATIONS,
+            *COMPOUND[:1],
+            *COMPOUND[2:],
+            "Quantity",
+            "Ratio",
+        }:
             return undecided("the relations differ in form")
         kinship = "same" if called in (None, gold[2], _NO_NAME) else "other"
         if called and kinship == "other" and called[0] == gold[2][0] == "Symbol":
@@ -297,16 +310,33 @@ class FormulaMatcher:
             if self._value(gold[1], answer) or answer == ZERO:
                 return undecided("it is only one side of the equation")
             return self._unless_written("it is no equation")
-        bare = gold[0] not in _RELATIONS or named(gold)[0]
-        if bare and answer[0] == "Greater" and value_of(gold)[0] not in COMPOUND:
-            limits = [_forms_of(side)[-1] for side in answer[1:3]]
-            if not any(self._value(value_of(gold), limit) for limit in limits):
-                return undecided("the answer is only a bound")
-            tag = "min" if _is_name(answer[1]) else "max"
-            if tag in repr(named(gold)[0]):
-                return Verdict("correct", "the same bound")
-            return undecided("the answer is only a bound")
+        if answer[0] == "Greater" and value_of(gold)[0] not in (*_RELATIONS, *COMPOUND):
+            return self._bound_and_value(answer, gold, is_gold=False)
+        if gold[0] == "Greater" and value_of(answer)[0] not in (*_RELATIONS, *COMPOUND):
+            return self._bound_and_value(gold, answer, is_gold=True)
         return undecided("the answer and the gold are not statements of one kind")
+
+    def _bound_and_value(self, bound: Tree, stated: Tree, is_gold: bool) -> Verdict:
+        """A bound gives a least or a greatest value, and says nothing of any other."""
+        unsettled = undecided("only one of the two is a bound")
+        lower = bound[1][0] == "Symbol"
+        name, limit = (bound[1], bound[2]) if lower else (bound[2], bound[1])
+        (called, forms), limits = named(stated), _forms_of(limit)
+        if name[0] != "Symbol" or limit[0] == "Symbol":
+            return unsettled
+        if called and names.kinship(name[1], repr(called[1]).strip("'")) not in ("same", "alike"):
+            return unsettled
+        verdict = self._forms(limits, forms) if is_gold else self._forms(forms, limits)
+        if re.search(r"_(?:min|c|crit\w*|th)'" if lower else r"_(?:max|c|crit\w*)'", repr(called)):
+            return verdict
+        if not self.question.written or not is_gold or verdict.outcome == "undecided":
+            return unsettled
+        if verdict:
+            return unsettled if called else verdict
+        numbers = [quantities.in_si(tree, self.question.unit) for tree in (limits[-1], forms[-1])]
+        if numbers[0] is None or numbers[1] is None:
+            return verdict if symbols_of(limits[-1]) and not called else unsettled
+        return verdict if (numbers[1] < numbers[0]) == lower else unsettled
 
     def _forms(self, golds: list[Tree], answers: list[Tree]) -> Verdict:
         """The last forms must match. So must any other that the gold has a counterpart of."""
@@ -326,13 +356,17 @@ class FormulaMatcher:
         if verdicts:
             return every(verdicts) if len(verdicts) > 1 else verdicts[0]
         verdict = _best([self._value(final, answer) for answer in reversed(answers)])
-        if verdict and not self._value(final, answers[-1]).outcome == "wrong":
+        if verdict and self._value(final, answers[-1]).outcome != "wrong":
             return verdict
         earlier = [self._value(gold, answers[-1]) for gold in golds if gold is not final]
         if verdict or any(earlier):
             return undecided("only an earlier form of the chain matches")
         last = self._value(final, _decisive(answers))
-        same = (found for found, gold in zip(earlier, golds, strict=False) if symbols_of(gold) == symbols_of(answers[-1]))
+        same = (
+            found
+            for found, gold in zip(earlier, golds, strict=False)
+            if symbols_of(gold) == symbols_of(answers[-1])
+        )
         return last if last.outcome == "wrong" else next(same, last)
 
     def _relation(self, gold: Tree, answer: Tree) -> Verdict:
@@ -406,11 +440,13 @@ class FormulaMatcher:
             return undecided("a letter may not be the constant that it customarily is")
         if verdict.reason.endswith(quantities.OTHER_DIMENSION) or (given and not wanted):
             return self._unless_written(verdict.reason)
-        if wanted and not given and self.question.written:
+        if not given and self.question.written and quantities.may_be_scaled(theirs, ours, wanted):
             return undecided("the answer has no unit, and may be in another than the gold's")
         return verdict
 
-    def _unitless(self, gold: Tree, answer: Tree, unit: bool, written: tuple[Tree, Tree]) -> Verdict:
+    def _unitless(
+        self, gold: Tree, answer: Tree, unit: bool, written: tuple[Tree, Tree]
+    ) -> Verdict:
         if "Ratio" in (gold[0], answer[0]):
             return self._ratio(gold, answer)
         if gold[0] in COMPOUND or answer[0] in COMPOUND:
@@ -426,9 +462,9 @@ class FormulaMatcher:
         if not every(verdicts) and every(map(self._value, ours, theirs[::-1])):
             return undecided("it matches with ± and ∓ exchanged")
         centres = (substituted(tree, EITHER_SIGN, ZERO) for tree in (gold, answer))
-        if not every(verdicts) and self.question.written and signs[0] != signs[1]:
-            if any(verdict.outcome != "wrong" for verdict in [*verdicts, self._value(*centres)]):
-                return undecided("only one of the two has ±")
+        lone = not every(verdicts) and self.question.written and signs[0] != signs[1]
+        if lone and _best([*verdicts, self._value(*centres)]).outcome != "wrong":
+            return undecided("only one of the two has ±")
         return every(verdicts)
 
     def _ratio(self, gold: Tree, answer: Tree) -> Verdict:
@@ -451,7 +487,9 @@ class FormulaMatcher:
             ours, theirs = sorts.as_piecewise(gold), sorts.as_piecewise(answer)
         except sorts.Unsorted as error:
             return undecided(str(error))
-        if {ours[0], theirs[0]} & {*COMPOUND, "Quantity", "Ratio"} or "±" in symbols_of(["List", ours, theirs]):
+        if {ours[0], theirs[0]} & {*COMPOUND, "Quantity", "Ratio"} or "±" in symbols_of(
+            ["List", ours, theirs]
+        ):
             return undecided("the answer has another form than the gold")
         if is_vector(gold[1][1], {}) != is_vector(answer[-1][1], {}) and gold[0] == answer[0]:
             return undecided("only one of the two has a direction")

@@ -38,7 +38,7 @@ def normal(name: str) -> str:
     name = _VARIABLES.sub("", usual(name)).replace("mathcal", "")
     name = re.sub(r"^⟨(\w+)⟩$", r"bar\1", name)
     name = re.sub(r"^(Delta|bar|d?dot)?(?:vec|hat)|^\|(\w+)⟩$", r"\1\2", name)
-    if " " in name or re.fullmatch("[A-Z][a-z]{5,}", name) and name != "Lambda":
+    if " " in name or (re.fullmatch("[A-Z][a-z]{5,}", name) and name != "Lambda"):
         return name if name.startswith("Delta") else name.lower()
     return name
 

@@ -12,6 +12,7 @@ ROUGH = Fraction(1, 200)  # a finer tolerance says that the gold is exact
 
 _TEN: Tree = ["Rational", "10"]
 _NEAR = Fraction(5, 100)
+_ESTIMATES = (Fraction(9), Fraction(9), Fraction(1), Fraction(1, 2))  # by the figures written
 _LOOSEST = Fraction(1, 10)  # that passes, though 1.4 rounds to 1
 _LOOSEST_FOR_COUNTS = Fraction(25, 1000)
 
@@ -24,7 +25,7 @@ class Limits(NamedTuple):
 
 
 class _Digits(NamedTuple):
-    count: int
+    figures: int
     rounding: Fraction  # half a unit in the last place, relative to the number
     whole: bool  # written with no point and no power of ten
 
@@ -56,7 +57,7 @@ def _written(tree: Tree) -> _Digits | None:
         return _digits(rest[0], whole=rest[0][0] == "Rational" and len(factors) == 1)
     floats = (_digits(node, whole=False) for node in walk(tree) if node[0] == "Float")
     # One digit in a formula, as in 0.5 mv², is no rounding.
-    rounded = [found for found in floats if found and found.count > 1]
+    rounded = [found for found in floats if found and found.figures > 1]
     return max(rounded, key=lambda found: found.rounding, default=None)
 
 
@@ -86,18 +87,17 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
         inexact = "Float" in heads(["List", gold, answer])
         return Limits(Fraction(0), Fraction(2) if estimate else _NEAR * (inexact or measured))
     if distance := distance_from_one(gold):
-        return Limits(max(ours.rounding if ours else 0, distance / 50), distance / 2)
+        return Limits(max(ours.rounding if ours else Fraction(0), distance / 50), distance / 2)
     passes = Fraction(0)
     if ours:
         counted = ours.whole and not measured
         passes = min(ours.rounding, _LOOSEST_FOR_COUNTS if counted else _LOOSEST)
-        if ours.count >= 3 and not counted:  # the last digit depends on the constants used
+        if ours.figures >= 3 and not counted:  # the last digit depends on the constants used
             passes = max(passes, min(2 * ours.rounding, Fraction(1, 200)))
-    if theirs and theirs.count >= 2:
+    if theirs and theirs.figures >= 2:
         passes = max(passes, min(theirs.rounding, _LOOSEST_FOR_COUNTS))
-    near = max(_NEAR, *(2 * side.rounding for side in (ours, theirs) if side and side.count > 1), 0)
-    if any(side and side.count == 1 for side in (ours, theirs)):
-        near = max(near, *(side.rounding * 3 / 2 for side in (ours, theirs) if side))
-    if estimate or (ours and ours.count == 0):
-        near = Fraction(9 if ours and ours.count < 2 else 2)
+    sides = [side for side in (ours, theirs) if side]
+    near = max(_NEAR, *(side.rounding * (2 if side.figures > 1 else Fraction(3, 2)) for side in sides))
+    if estimate or (ours and ours.figures == 0):
+        near = max(near, _ESTIMATES[min(ours.figures if ours else 2, 3)])
     return Limits(passes, near)

@@ -1,12 +1,15 @@
 """Compares a value that has a unit with a gold that has another."""
 
 import dataclasses
+import math
 from collections.abc import Callable
+from fractions import Fraction
 
 from physassay.grading import units
 from physassay.grading.equations import degrees
 from physassay.grading.units import Convention, UnknownUnit
 from physassay.grading.verdict import Verdict
+from physassay.values.exact import NotExact, exact
 from physassay.values.tree import ONE, Tree, inverse, rational, substituted, symbols_of, walk
 
 OTHER_DIMENSION = "have different dimensions"
@@ -90,3 +93,26 @@ def in_constants(value: Tree) -> tuple[Tree, str] | None:
         unit += f" {_CONSTANTS[name]}^{min(powers)}"
         value = substituted(value, ["Symbol", name], ONE)
     return value, unit.strip()
+
+
+def in_si(tree: Tree, unit: str = "") -> Fraction | None:
+    """The size of a real quantity, roughly. None if it has no such size."""
+    value, own = split(tree)
+    try:
+        size = units.size_in_si(own or unit) if own or unit else 1
+        return exact(value)[0] * size
+    except (NotExact, UnknownUnit):
+        return None
+
+
+def may_be_scaled(value: Tree, gold: Tree, unit: str) -> bool:
+    """Whether a number with no unit is near the gold in its own unit or SI, but for a prefix."""
+    given = in_si(value)
+    for wanted in (in_si(gold), in_si(gold, unit)) if given != 0 else ():
+        if not given or not wanted:
+            return True
+        ratio = abs(given / wanted)
+        decades = math.log10(ratio.numerator) - math.log10(ratio.denominator)
+        if abs(decades - round(decades)) < 0.03:
+            return True
+    return False

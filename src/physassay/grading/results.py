@@ -11,7 +11,7 @@ from physassay.grading.formulas import FormulaMatcher, named, value_of
 from physassay.grading.judging import Helpers
 from physassay.grading.quantities import split, units_of
 from physassay.grading.question import CHOICE, FORMULA, NUMBER, Key, Question
-from physassay.grading.verdict import Verdict, undecided
+from physassay.grading.verdict import Outcome, Verdict, undecided
 from physassay.notation import statements, vocabulary
 from physassay.notation.number_syntax import parse_quantity, without_units
 from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
@@ -21,7 +21,9 @@ from physassay.values.render import text as rendered
 from physassay.values.tree import LimitError, Tree, heads, is_finite, symbols_of
 
 _OPTION = re.compile(r"(?:^|[\s(])([A-Ea-e])[.)]\s")
-_LETTER = re.compile(r"[\s$]*(?:\\(?:text|math)\w*\s*\{)?[\s(]*([A-Ea-e])(?:\)(.*)|[\s.}$]*)", re.DOTALL)
+_LETTER = re.compile(
+    r"[\s$]*(?:\\(?:text|math)\w*\s*\{)?[\s(]*([A-Ea-e])(?:\)(.*)|[\s.}$]*)", re.DOTALL
+)
 
 
 def judge_result(text: str, question: Question, helpers: Helpers) -> Verdict:
@@ -38,7 +40,9 @@ def judge_result(text: str, question: Question, helpers: Helpers) -> Verdict:
         matcher = FormulaMatcher(question, helpers.worker, (golds.signs, answers.signs))
 
         def judge(gold: Tree) -> Verdict:
-            return _in_every_reading(golds if gold is question.gold else _stored(gold), answers, matcher)
+            return _in_every_reading(
+                golds if gold is question.gold else _stored(gold), answers, matcher
+            )
 
         return helpers.against(judge, answers.each[0].tree, question)
     except LimitError as error:
@@ -51,7 +55,7 @@ def _judge_letter(text: str, gold: str) -> Verdict:
     if not (found := _LETTER.fullmatch(text)) or re.search(r"\bor\b|\([A-Ea-e]\)", found[2] or ""):
         return Verdict("undecided", "it is not the letter of one option", text.strip()[:200])
     letter = found[1].upper()
-    outcome = "correct" if letter == gold else "wrong"
+    outcome: Outcome = "correct" if letter == gold else "wrong"
     return Verdict(outcome, f"the gold is {gold}", letter, value=["Str", letter])
 
 
@@ -68,7 +72,9 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
     shared = Vocabulary(domains, bare=frozenset() if key else known)
     shared = with_usage(shared, [answer, key] if key else [answer])
     numeric = not symbols_of(value_of(question.gold))
-    answers = resolve(answer, dataclasses.replace(shared, known=known, measured=measured or numeric))
+    answers = resolve(
+        answer, dataclasses.replace(shared, known=known, measured=measured or numeric)
+    )
     if not key or isinstance(answers, Unknown):
         return _stored(question.gold), answers
     stated = answers.each[0].tree
@@ -80,7 +86,9 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
     if question.kind.name == NUMBER.name:
         # The number is the stored one, which is in the question's unit.
         name = named(golds.each[0].tree)[0]
-        gold = ["Quantity", question.gold, ["Str", question.unit]] if question.unit else question.gold
+        gold = (
+            ["Quantity", question.gold, ["Str", question.unit]] if question.unit else question.gold
+        )
         gold = ["Chain", name, gold] if name else gold
         return _stored(gold)._replace(signs=golds.signs), answers
     return golds, answers
@@ -124,7 +132,11 @@ def name_of(text: str) -> str:
         with contextlib.suppress(ValueError):
             tree = read(candidate)
             while tree[0] in ("Qualified", "Items", "Either"):
-                tree = tree[-1] if tree[0] == "Items" and re.search("Rightarrow|implies|Longright", text) else tree[1]
+                tree = (
+                    tree[-1]
+                    if tree[0] == "Items" and re.search("Rightarrow|implies|Longright", text)
+                    else tree[1]
+                )
             side = tree[2] if tree[0] == "Relation" else tree[1] if tree[0] == "Chain" else None
             if side and side[0] == "Symbol":
                 return "" if side[1] == "it" else names.normal(side[1])
@@ -188,7 +200,7 @@ def _is_prose(gold: Tree) -> bool:
     """Whether words say more than the formula does, as in "S = 1 is the ground state"."""
     if gold[0] == "Items":
         return any(map(_is_prose, gold[1:]))
-    return gold[0] == "Qualified" and gold[1][0] == "Symbol"
+    return bool(gold[0] == "Qualified" and gold[1][0] == "Symbol")
 
 
 def _as_number(text: str, formula: Tree | None) -> Tree | None:
@@ -203,7 +215,13 @@ def _as_number(text: str, formula: Tree | None) -> Tree | None:
     if formula is None:
         return None if re.search("[-+=].*[=≈]", text) else number
     name, forms = named(formula)
-    if len(forms) > 1 or heads(forms[0]) & {"Chain", "Greater", "Interval", "Qualified", "Relation"}:
+    if len(forms) > 1 or heads(forms[0]) & {
+        "Chain",
+        "Greater",
+        "Interval",
+        "Qualified",
+        "Relation",
+    }:
         return None
     spaced = re.search(r"\d(?:\}|\s|\\[, ])+(?:[a-zA-Zμ°Å]{2,}|[a-zA-Z]\W*/|[a-zA-Z]\Z)", text)
     plain_unit = any(units_of(number)) and spaced and not re.search(r"frac|sqrt|pi", text)

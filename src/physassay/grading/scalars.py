@@ -12,7 +12,7 @@ from physassay.grading import customs, equations, precision, sorts
 from physassay.grading.bounded import BoundedWorker
 from physassay.grading.customs import replaced
 from physassay.grading.matching import Matcher
-from physassay.grading.names import spelling
+from physassay.grading.names import kinship, spelling
 from physassay.grading.precision import Limits
 from physassay.grading.question import Question
 from physassay.grading.verdict import PARTLY, Verdict, undecided
@@ -24,8 +24,9 @@ from physassay.notation.vocabulary import (
     is_vector,
     operators,
 )
-from physassay.values.tree import LEAVES, ONE, ZERO, Tree, heads, inverse, symbols_of, walk
+from physassay.values.tree import LEAVES, MINUS_ONE, ONE, ZERO, Tree, heads, inverse, symbols_of, walk
 
+_PLAIN = re.compile(r"(?!vec|hat|d?dot|nabla|partial|int|sum)[a-zA-Z]+(?:_\w+)?")
 _NOTHING = Fraction(0)
 
 
@@ -118,6 +119,12 @@ class ScalarMatcher:
 
     def _by_the_question(self, gold: Tree, answer: Tree, limits: Limits) -> Verdict | None:
         """They may agree by the question's definitions, or but for a letter that each chose."""
+        declared = self.question.domains
+        directed = is_vector(gold, declared) and not is_vector(answer, declared)
+        if directed and self.context.words and "direction" not in self.context.words:
+            gold, answer = self.reconciled(_magnitude(gold, declared), answer)
+            if gold[:2] != ["Mul", MINUS_ONE] and self.plain(gold, answer, limits.passes):
+                return Verdict("correct", "equal in magnitude, and no direction is asked for")
         ours, theirs = symbols_of(gold), symbols_of(answer)
         defined = {
             name: tree
@@ -131,15 +138,23 @@ class ScalarMatcher:
         missing, foreign = sorted(ours - theirs), sorted(theirs - ours)
         if not self.context.symbols or len(missing) != len(foreign) or len(missing) != 1:
             return None
-        chosen = all(self._is_free_choice(name) for name in (*missing, *foreign))
+        chosen = self._may_stand_for(missing[0], foreign[0])
         renamed = replaced(answer, {foreign[0]: ["Symbol", missing[0]]})
         if chosen and len(ours) > 2 and self.plain(gold, renamed, limits.passes):
             return Verdict("correct", f"equal, with {foreign[0]} for {missing[0]}")
         return None
 
-    def _is_free_choice(self, name: str) -> bool:
-        plain = re.fullmatch(r"(?!vec|hat|d?dot|nabla|partial)[a-zA-Z]+(?:_\w+)?", name)
-        return bool(plain) and name not in CONSTANTS and spelling(name) not in self.context.symbols
+    def _may_stand_for(self, one: str, other: str) -> bool:
+        """Whether two letters may be two authors' choices for one quantity."""
+        pair = {one, other}
+        if pair & CONSTANTS or not all(map(_PLAIN.fullmatch, pair)):
+            return False
+        given = [spelling(name) in self.context.symbols for name in pair]
+        if not any(given):
+            return kinship(one, other) != "other"
+        # Beside a given ω or m, an ω₀ or a μ is another frequency or mass.
+        apart = one.partition("_")[0] == other.partition("_")[0] or "mu" in pair
+        return not all(given) and not apart and kinship(one, other) == "alike"
 
     def _unless_excused(self, gold: Tree, answer: Tree, limits: Limits, wrong: Verdict) -> Verdict:
         excuse = next(filter(None, self._excuses(gold, answer, limits)), "")
@@ -154,6 +169,12 @@ class ScalarMatcher:
             if any(self.plain(gold, x, limits.near) for x in (answer, negated(answer))):
                 yield "only one of the two has a direction"
         yield self.other_symbols(gold, answer)
+        if written and "t" in symbols_of(gold) ^ symbols_of(answer):
+            yield "only one of the two depends on time, and the other may be an amplitude"
+        if written and heads(["List", gold, answer]) & {"atan", "asin", "acos", "acot"}:
+            turns = (["Mul", ["Rational", n], ["Const", "pi"]] for n in ("2", "-2", "1", "-1"))
+            if any(self.plain(gold, ["Add", answer, turn], limits.passes) for turn in turns):
+                yield "the angles differ by a multiple of π"
         if limits.near > limits.passes and self._is_near(gold, answer, limits.near):
             yield "it is near the gold, but not within the digits that the gold is written with"
         if gold == ZERO and self._approximate[0] and not symbols_of(answer):
@@ -164,7 +185,11 @@ class ScalarMatcher:
                 yield "it matches only if the per cent sign is a unit"
         if written and self.plain(gold, negated(answer), limits.passes):
             yield "only the sign differs, which may be a convention"
-        if self._estimate and symbols_of(gold) and self.proportional(gold, answer, symbols_of(gold)):
+        if (
+            self._estimate
+            and symbols_of(gold)
+            and self.proportional(gold, answer, symbols_of(gold))
+        ):
             yield "only a factor differs, and the gold is an estimate"
         if not symbols_of(["List", gold, answer]) <= declared.keys():
             for pair in customs.in_other_systems(gold, answer):
@@ -206,13 +231,15 @@ class ScalarMatcher:
         """A random operator obeys no commutation relation, and a real one may."""
         if not (names := operators([gold, answer], self.question.domains)):
             return ""
-        if sorts.have_same_words(gold, answer, names) and "Commutator" not in heads(["List", gold, answer]):
+        if sorts.have_same_words(gold, answer, names) and "Commutator" not in heads(
+            ["List", gold, answer]
+        ):
             return ""
         if sorts.may_commute(names):
             return "it differs in the order of operators that may commute"
         states = all("⟩" in name or "⟨" in name for name in names)
-        commuting = (sorts.as_commuting(tree) for tree in (gold, answer))
-        reordered = states or (self._evaluated(*commuting, _NOTHING) and ZERO not in (gold, answer))
+        ours, theirs = sorts.as_commuting(gold), sorts.as_commuting(answer)
+        reordered = states or (ZERO not in (gold, answer) and self._evaluated(ours, theirs, _NOTHING))
         return "" if reordered else "the two may be equal by a commutation relation"
 
     def proportional(self, gold: Tree, answer: Tree, names: set[str]) -> Verdict:
@@ -240,8 +267,7 @@ class ScalarMatcher:
                 return undecided("the answer has further terms of the series")
         if any(self.plain(tree, theirs, limits.passes) for tree in shorter):
             return undecided("the answer has fewer terms of the series")
-        closed = not shorter and "Order" not in heads(gold) and heads(gold) & {"exp", "sin", "cos", "log", "Add"}
-        closed = closed or ("Order" not in heads(answer) and not cut and "Add" in heads(answer))
+        closed = any("Order" not in heads(x) and _is_closed_form(x) for x in (gold, answer))
         return undecided("only one of the two is a series") if closed else verdict
 
 
@@ -263,7 +289,10 @@ def _like_states(foreign: set[str], known: set[str]) -> set[str]:
 
 def _magnitude(tree: Tree, declared: dict[str, dict[str, object]]) -> Tree:
     vectors = {name for name in symbols_of(tree) if is_vector(["Symbol", name], declared)}
-    lengths = {n: ONE if spelling(n).startswith("hat") else ["Symbol", n.removeprefix("vec")] for n in vectors}
+    lengths = {
+        n: ONE if spelling(n).startswith("hat") else ["Symbol", n.removeprefix("vec")]
+        for n in vectors
+    }
     return tree if len(vectors) > 1 or heads(tree) & {"Dot", "Cross"} else replaced(tree, lengths)
 
 
@@ -271,11 +300,21 @@ def _as_functions(tree: Tree) -> Tree:
     if tree[0] in LEAVES:
         return tree
     rest = list(map(_as_functions, tree[1:]))
-    return ["Apply", ["Str", tree[0]], *rest] if tree[0] in ("Dot", "Cross", "Order") else [tree[0], *rest]
+    return (
+        ["Apply", ["Str", tree[0]], *rest]
+        if tree[0] in ("Dot", "Cross", "Order")
+        else [tree[0], *rest]
+    )
+
+
+def _is_closed_form(tree: Tree) -> bool:
+    """Whether it has a series of its own, as a function or the root of a sum has."""
+    sums = any(node[0] == "Pow" and "Add" in heads(node[1]) for node in walk(tree))
+    return sums or bool(heads(tree) - {*LEAVES, "Add", "Mul", "Pow"})
 
 
 def _is_remainder(term: Tree) -> bool:
-    return term[0] == "Order" or (term[0] == "Mul" and term[-1][0] == "Order")
+    return "Order" in (term[0], term[0] == "Mul" and term[-1][0])
 
 
 def _truncations(tree: Tree) -> list[Tree]:
@@ -302,5 +341,7 @@ def _are_beyond(series: Tree, start: Tree, gold: Tree) -> bool:
         return False
     while series[0] == "Mul":
         series, start = series[-1], start[-1]
-    least, extra = (equations.degrees(t, min(names)) for t in (bounds[0], ["Add", *series[len(start) :]]))
+    least, extra = (
+        equations.degrees(t, min(names)) for t in (bounds[0], ["Add", *series[len(start) :]])
+    )
     return bool(least and extra and min(extra) >= min(least) > 0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from physassay.grading import numbers, tex_answers
 from physassay.grading.judging import Helpers
-from physassay.grading.locate.prose import Reading
+from physassay.grading.locate.numerals import Reading
 from physassay.grading.precision import ROUGH, limits
 from physassay.grading.question import Question
 from physassay.grading.results import judge_result
@@ -34,7 +34,7 @@ def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) ->
 
 def _as_written(reply: str, reading: Reading, question: Question, helpers: Helpers) -> Verdict:
     stated = tex_answers.grade(reply, question, helpers)
-    read = stated.value or stated.verdict != "undecided" and stated.outcome != "no_answer"
+    read = stated.value or (stated.verdict != "undecided" and stated.outcome != "no_answer")
     if read or not reading.forms or stated.reason.startswith((HEDGE, DOUBT)):
         return stated
     rtol = limits(question.gold, question.gold, bool(question.unit), estimate=False).passes

@@ -110,6 +110,10 @@ def to_si(unit: str) -> Conversion:
     return Conversion(_exactly(_in_si(_read(unit))[0]))
 
 
+def size_in_si(unit: str) -> Fraction:
+    return _in_si(_read(unit))[0]
+
+
 def _read(unit: str) -> Factors:
     if not (found := factors(unit, strict=False)):
         raise UnknownUnit(unit)
@@ -138,11 +142,16 @@ def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> li
     if is_same(given, wanted):
         return [Conversion()]
     source, target = _read(given), _read(wanted)
-    (scale, plain), (other_scale, other_plain) = _without_prefixes(source), _without_prefixes(target)
+    (scale, plain), (other_scale, other_plain) = (
+        _without_prefixes(source),
+        _without_prefixes(target),
+    )
     if plain == other_plain and (scale - other_scale).denominator == 1:
         return [Conversion(rational(Fraction(10) ** int(scale - other_scale)))]
     pairs = itertools.product(*((unit, _read_otherwise(unit)) for unit in (source, target)))
-    source, target = next((p for p in pairs if _in_si(p[0])[1] == _in_si(p[1])[1]), (source, target))
+    source, target = next(
+        (p for p in pairs if _in_si(p[0])[1] == _in_si(p[1])[1]), (source, target)
+    )
     (size, dimension), (other_size, other) = _in_si(source), _in_si(target)
     ratio, rests_on = size / other_size, ""
     if dimension != other:

@@ -311,7 +311,8 @@ class ExpressionParser:
         return s.Group((start, self.at), opener, closer, tuple(items))
 
     def _call(self, head: str) -> s.Node:
-        start, base, factors = self.at - 1, None, []
+        start, factors = self.at - 1, []
+        base: s.Node | None = None
         if head == "log" and self._take("_"):
             token, span = self._peek(), (self.at, self.at + 1)
             if token.kind == "number" and len(token.text) > 1:
@@ -334,7 +335,7 @@ class ExpressionParser:
         return s.Call((start, self.at), head, base, power, tuple(arguments))
 
     def _derivative(self, start: int) -> s.Verbatim | None:
-        halves = []
+        halves: list[list[Token]] = []
         while len(halves) < 2 and self._peek().text == "{":
             first, last = self._group()
             halves.append(self.tokens[first + 1 : last - 1])

@@ -60,7 +60,8 @@ _FUNCTION_LETTERS = re.compile(r"[fFGUVWu]|[pP]hi|chi|theta|rho|[fJYK]_\w|[PHL]_
 _ALWAYS_FUNCTIONS = ("delta", "psi", "Psi", "Theta")
 # Written in plain letters after a number, these are more likely units than products.
 _PLAIN_UNITS = re.compile(
-    r"(?:[kMGTm]?eV|[nμcmkf]m|kg|[kMGT]?Hz|mol|rad|atm|[kMG]?Pa|erg|[nμp]s|kJ|[kM]W|m */ *s)(?![a-z])"
+    r"(?:[kMGTm]?eV|[nμcmkf]m|kg|[kMGT]?Hz|mol|rad|atm|[kMG]?Pa|erg|[nμp]s|kJ|[kM]W"
+    r"|m */ *s)(?![a-z])"
 )
 
 Way = Literal["customary", "functions", "short"]
@@ -104,7 +105,9 @@ def with_usage(vocabulary: Vocabulary, statements: Iterable[s.Statement]) -> Voc
         calls = [node for node in nodes if isinstance(node, s.Apply)]
         called = {call.name.span for call in calls}
         called |= {
-            node.sides[0].terms[0].span for node in nodes if isinstance(node, s.Relation) and node.signs
+            node.sides[0].terms[0].span
+            for node in nodes
+            if isinstance(node, s.Relation) and node.signs
         }
         applied |= {usual(call.name.text) for call in calls if _LONE.fullmatch(call.inside)}
         bare |= {usual(n.text) for n in nodes if isinstance(n, s.Name) and n.span not in called}
@@ -228,7 +231,11 @@ class _Resolver:
         decimal = "Float" in heads(as_symbols) or ["Rational", "10"] in walk(as_symbols)
         if self.vocabulary.measured:
             return bool(spaced) or not unit_syntax.is_symbolic(side.unit)
-        return bool(_PLAIN_UNITS.match(side.unit) and spaced and (decimal or spaced == 2 or "eV" not in side.unit))
+        return bool(
+            _PLAIN_UNITS.match(side.unit)
+            and spaced
+            and (decimal or spaced == 2 or "eV" not in side.unit)
+        )
 
     def _tree(self, node: s.Node) -> Tree:
         return product(self._factors(node))
@@ -298,11 +305,17 @@ class _Resolver:
             return [opaque]
         sort = declared_sort(head[1], self.domains)
         scalar = self._is_declared(name) and sort != "function"
-        if head[0] != "Symbol" or name == "e" or (scalar and opaque[1] not in self.domains and len(group.items) == 1):
+        if (
+            head[0] != "Symbol"
+            or name == "e"
+            or (scalar and opaque[1] not in self.domains and len(group.items) == 1)
+        ):
             return [head, self._group(group)]
         arguments = [self._tree(item) for item in group.items]
         if len(arguments) == 1 and (known := _known_function(name, _scalar(arguments[0]))):
             return [known]
+        if name in self.vocabulary.bare and re.fullmatch("[2-9]", node.inside):
+            return [head, arguments[0]]
         function = ["Apply", ["Str", name], *arguments]
         if len(arguments) > 1 or _LONE.fullmatch(node.inside) or opaque[1] in self.domains:
             return [opaque]
@@ -342,7 +355,9 @@ class _Resolver:
         names = [symbols_of(item) for item in items]
         marked = all(any(keeps_order(name, self.domains) for name in held) for held in names)
         nested = any(item[0] == "Commutator" for item in items)
-        capitals = all(re.fullmatch("[A-Z]", item[1]) if item[0] == "Symbol" else 0 for item in items)
+        capitals = all(
+            re.fullmatch("[A-Z]", item[1]) if item[0] == "Symbol" else 0 for item in items
+        )
         states = any("⟩" in name for held in names for name in held)
         return not states and (marked or nested or (capitals and not self.domains))
 
@@ -378,7 +393,12 @@ class _Resolver:
         terms: list[Tree] = []
         for term in node.terms:
             last = term.factors[0] if isinstance(term, s.Juxtapose) else None
-            if last and isinstance(last.node, s.Sign) and last.node.text in ("h.c", "c.c") and terms:
+            if (
+                last
+                and isinstance(last.node, s.Sign)
+                and last.node.text in ("h.c", "c.c")
+                and terms
+            ):
                 head = "Dagger" if last.node.text == "h.c" else "conjugate"
                 signs = [factor for sign in last.signs for factor in _SIGNS[sign]]
                 terms.append(product([*signs, [head, ["Add", *terms]]]))
@@ -487,7 +507,10 @@ def _check_neighbours(before: Tree, node: s.Node, last: bool) -> None:
         raise Unreadable("two numbers stand side by side")
     if before[0] == "Rational" and last and isinstance(node, s.Command) and node.name == "frac":
         halves = [item for half in (node.first, node.second) for item in s.descendants(half)]
-        if all(isinstance(item, s.Group) or (isinstance(item, s.Number) and len(item.digits) == 1) for item in halves):
+        if all(
+            isinstance(item, s.Group) or (isinstance(item, s.Number) and len(item.digits) == 1)
+            for item in halves
+        ):
             raise Unreadable("a whole number and a fraction may be a sum or a product")
 
 

@@ -114,11 +114,14 @@ class _StatementParser(ExpressionParser):
             rows = "&" not in texts or "=" in texts[: len(first_cell) + 2]
             if outer[:1] in (["="], ["≈"]):
                 span = start + 1, end
-            elif outer == ["{"] and texts[-1] == "}":
+            elif (outer == ["{"] and texts[-1] == "}") or (table and outer == [r"\begin{cases}"] and rows):
                 span = start + 1, end - 1
-            elif table and outer == [r"\begin{cases}"] and rows:
-                span = start + 1, end - 1
-            elif table and outer == [r"\begin{array}"] and "}" in texts and _are_results(self.tokens[start:end]):
+            elif (
+                table
+                and outer == [r"\begin{array}"]
+                and "}" in texts
+                and _are_results(self.tokens[start:end])
+            ):
                 span = start + 1 + texts.index("}"), end - 1
             else:
                 return start, end
@@ -138,13 +141,22 @@ class _StatementParser(ExpressionParser):
             start, end = self._trimmed((before + 1, after))
             if start == end:
                 continue
-            if self._after_lead((start, end)) == end and after < span[1] and not self._is_prose(start, end):
+            if (
+                self._after_lead((start, end)) == end
+                and after < span[1]
+                and not self._is_prose(start, end)
+            ):
                 label = start if label is None else label
                 continue
             marks = {token.text.strip(", ") for token in between}
             last = parts[-1] if parts and label is None else None
             labelled = self._after_label((start, end)) > start
-            if last and not labelled and marks <= {"⏎", r"\quad"} and self._goes_on(last, (start, end)):
+            if (
+                last
+                and not labelled
+                and marks <= {"⏎", r"\quad"}
+                and self._goes_on(last, (start, end))
+            ):
                 last.cut = last.end = end
             elif last and not labelled and self._qualifies(last, (start, end), marks):
                 last.end = end
@@ -158,7 +170,9 @@ class _StatementParser(ExpressionParser):
 
     def _is_prose(self, start: int, end: int) -> bool:
         last = self.tokens[end - 1]
-        return last.words and not _LABEL.fullmatch(last.text) and not _INTRODUCES.fullmatch(last.text)
+        return (
+            last.words and not _LABEL.fullmatch(last.text) and not _INTRODUCES.fullmatch(last.text)
+        )
 
     def _goes_on(self, part: _Part, span: s.Span) -> bool:
         first, last = self.tokens[span[0]].text, self.tokens[part.end - 1].text
@@ -213,9 +227,10 @@ class _StatementParser(ExpressionParser):
         stop = min([*self._found((start, end)), end])
         for index, token in self._outer((start, stop)):
             worded = index > start and self.tokens[index - 1].words
-            if (token.words and _INTRODUCES.fullmatch(token.text)) or (token.text == ":" and worded):
-                if index + 1 < stop or index == start or stop == end and token.text[-1] == ":":
-                    start = index + 1
+            ends = _INTRODUCES.fullmatch(token.text) if token.words else token.text == ":" and worded
+            heading = index == start or (stop == end and token.text[-1] == ":")
+            if ends and (heading or index + 1 < stop):
+                start = index + 1
         start = self._trimmed((start, end))[0]
         sentence = start < stop - 1 and self.tokens[start].words and stop < end
         named = sentence and len(self.tokens[start].text) > 3 and not self.tokens[start + 1].words
@@ -240,7 +255,9 @@ class _StatementParser(ExpressionParser):
             unit = unit_syntax.factors(first.text) and span[1] > span[0] + 1
             if first.text[-1] == ":" and span[1] > span[0] + 1:
                 return False
-            if _CONDITION.match(first.text) or (first.text[0] == "(" and not _LABEL.match(first.text)):
+            if _CONDITION.match(first.text) or (
+                first.text[0] == "(" and not _LABEL.match(first.text)
+            ):
                 return True
             return bool(unit and self._cut_unit(span)) or not (named or self._found(span))
         apart = first.gap or (span[0] and self.tokens[span[0] - 1].text in _PAUSES)
@@ -254,7 +271,9 @@ class _StatementParser(ExpressionParser):
         """Whether a unit begins these tokens, and a remark ends them."""
         starts = itertools.islice(self._outer(span), 1, 8)
         return any(
-            self._unit((span[0], n)) and not unit_syntax.factors(t.text) and self._is_remark((n, span[1]))
+            self._unit((span[0], n))
+            and not unit_syntax.factors(t.text)
+            and self._is_remark((n, span[1]))
             for n, t in starts
         )
 
@@ -285,7 +304,11 @@ class _StatementParser(ExpressionParser):
         if cuts and first and all(t.words for t in first) and len(spelt(first)) > 2:
             name = s.Name(spans[0], " ".join(token.text for token in first))
             sides = [s.Side((name,)), *map(self._side, spans[1:])]
-        elif len(cuts) == 1 and not first and self.tokens[cuts[0]].text in (r"\sim", r"\propto", *ORDERS):
+        elif (
+            len(cuts) == 1
+            and not first
+            and self.tokens[cuts[0]].text in (r"\sim", r"\propto", *ORDERS)
+        ):
             sides = [s.Side((s.Name(spans[0], "it"),)), self._side(spans[1])]
         else:
             sides = list(map(self._side, spans))
@@ -302,7 +325,11 @@ class _StatementParser(ExpressionParser):
         ]
         relations = []
         for start, end in _between(inner, cuts):
-            if start < end and self.tokens[start].text == "(" and len(list(self._outer((start, end)))) == 1:
+            if (
+                start < end
+                and self.tokens[start].text == "("
+                and len(list(self._outer((start, end)))) == 1
+            ):
                 start, end = start + 1, end - 1
             if self._found((start, end)):
                 with contextlib.suppress(Unreadable):
@@ -317,7 +344,7 @@ class _StatementParser(ExpressionParser):
         if colons := self._found(span, (":",)):
             return s.Side(tuple(self.expression(*term) for term in _between(span, colons)))
         measured = None
-        for index, token in itertools.islice(self._outer(span), 1, None):
+        for index, _ in itertools.islice(self._outer(span), 1, None):
             before = self.tokens[start:index]
             number = not any(t.kind in ("letter", "words") and t.text != r"\pi" for t in before)
             if not (unit := self._starts_unit((index, end), number) and self._unit((index, end))):
@@ -338,12 +365,18 @@ class _StatementParser(ExpressionParser):
         first, *rest = self.tokens[span[0] : min(span[0] + 4, span[1])]
         if first.text in (r"\frac", "{", "(", r"\mu", r"\Omega") and any(t.words for t in rest):
             return first.text[1:] not in self.declared
-        return first.words or first.text == r"\AA" or (number and (first.text == "°" or first.kind == "letter"))
+        return (
+            first.words
+            or first.text == r"\AA"
+            or (number and (first.text == "°" or first.kind == "letter"))
+        )
 
     def _is_marked(self, span: s.Span, number: bool) -> bool:
         """Whether it is set as a unit, and so cannot be a product of symbols."""
         first = self.tokens[span[0]]
-        ohms = first.text == r"\Omega" and first.gap == 2 and number and "Omega" not in self.declared
+        ohms = (
+            first.text == r"\Omega" and first.gap == 2 and number and "Omega" not in self.declared
+        )
         worded = any(t.words for t in self.tokens[span[0] : min(span[0] + 4, span[1])])
         plain = first.kind == "letter" and first.text not in (r"\mu", r"\Omega")
         return ohms or (not plain and (worded or first.text in ("°", r"\AA")))
@@ -369,4 +402,5 @@ def _is_word(token: Token, *words: str) -> bool:
 
 def _are_results(tokens: list[Token]) -> bool:
     """Whether an array lays out results, and is no matrix."""
-    return any(token.words or token.text in _RELATIONS for token in tokens)
+    stated = any(token.words or token.text in _RELATIONS for token in tokens)
+    return stated and tokens[0].text == r"\begin{array}"

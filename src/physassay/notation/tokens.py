@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from physassay.notation import unit_syntax
 from physassay.notation.number_syntax import Unreadable
 from physassay.values.tree import LimitError
 
@@ -123,7 +124,9 @@ def _tokens(text: str, position: int, end: int, declared: Collection[str]) -> It
             position = whole.end()
             found = [Token(whole[0], "letter", 0, start, position)]
         elif kind in ("text", "roman"):
-            inside = next(name for name in ("inside", "rest", "run", "one") if match[name] is not None)
+            inside = next(
+                name for name in ("inside", "rest", "run", "one") if match[name] is not None
+            )
             found = list(_set_as_text(text, *match.span(inside), declared))
             if found:
                 found[0] = found[0]._replace(start=start)
@@ -207,7 +210,10 @@ def _set_as_text(text: str, start: int, end: int, declared: Collection[str]) -> 
 
 def _words(text: str, start: int, end: int, declared: Collection[str]) -> Iterator[Token]:
     words = " ".join(re.sub(r"\\[,;: ]|~", " ", text[start:end]).split())
-    if words in FUNCTIONS and words != "min":
+    if cut := _after_unit(text[start:end]):
+        yield from _words(text, start, start + cut, declared)
+        yield from _words(text, start + cut, end, declared)
+    elif words in FUNCTIONS and words != "min":
         yield Token(f"\\{words}", "mark", 0, start, end)
     elif words in ("Tr", "tr", "det"):
         yield Token(f"\\{words.lower()}", "mark", 0, start, end)
@@ -216,6 +222,15 @@ def _words(text: str, start: int, end: int, declared: Collection[str]) -> Iterat
     elif words:
         kind: Kind = "mark" if words in (",", ";", ".", ":", "(", ")", "=", "%") else "words"
         yield Token(words, kind, 0, start, end)
+
+
+def _after_unit(words: str) -> int:
+    """Where a unit ends that a stop or other words follow, as in "m/s (upward)"."""
+    if len(words) > 80 or unit_syntax.factors(words):
+        return 0
+    cuts = [found.start() for found in re.finditer(r"(?<=\S)(?: +[(a-z]|[.,;] *\Z)", words)]
+    units = [cut for cut in cuts[:3] if words[:cut].strip() not in ("as", "A")]
+    return max((cut for cut in units if unit_syntax.factors(words[:cut])), default=0)
 
 
 def spelt(tokens: Sequence[Token]) -> str:

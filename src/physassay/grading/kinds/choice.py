@@ -5,13 +5,13 @@ from typing import Any
 
 from physassay.grading.judging import Helpers
 from physassay.grading.kinds.kind import Declared, Kind
-from physassay.grading.question import Question, Traits
+from physassay.grading.question import CHOICE, Question
 from physassay.grading.verdict import Verdict
 from physassay.values.tree import Tree
 
 
 class Choice(Kind):
-    traits = Traits("choice")
+    traits = CHOICE
     blank = "<the letter of your choice>"
     solved = "the letter of the choice"
     inexact = ""

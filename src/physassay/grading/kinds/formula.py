@@ -8,7 +8,7 @@ from physassay.grading.kinds.expression import Expression
 from physassay.grading.kinds.kind import Declared, Kind
 from physassay.grading.kinds.number import Number
 from physassay.grading.quantities import split
-from physassay.grading.question import Question, Traits
+from physassay.grading.question import FORMULA, Question
 from physassay.grading.verdict import Verdict
 from physassay.values.render import text
 from physassay.values.tree import Tree, heads, substituted
@@ -17,7 +17,7 @@ _OF_NUMBERS = {"Rational", "Float", "Const", "Add", "Mul", "Pow", "log", "exp"}
 
 
 class Formula(Kind):
-    traits = Traits("formula", keys=("symbols",), typeset=True, symbolic=True)
+    traits = FORMULA
     blank = "$<a formula in LaTeX>$"
     solved, exact = Expression.solved, Expression.exact
 
@@ -32,12 +32,13 @@ class Formula(Kind):
         return f"Final Answer: ${text(value)}$"
 
     def judge(self, reply: str, question: Question, helpers: Helpers) -> Verdict:
-        from physassay.grading import numbers, tex_answers
+        from physassay.grading import numbers, tex_answers, typed_numbers
         from physassay.grading.formulas import OTHER_NAME, named, value_of
 
         verdict = tex_answers.grade(reply, question, helpers)
         constant, unit = split(value_of(question.gold))
         unread = verdict.outcome in ("undecided", "no_answer") and verdict.reason != OTHER_NAME
+        unread &= not verdict.value or not question.written
         if unread and len(named(question.gold)[1]) == 1 and not heads(constant) - _OF_NUMBERS:
             # A number may be given in any of the ways that the kind `number` knows.
             plain = dataclasses.replace(
@@ -46,5 +47,6 @@ class Formula(Kind):
             reading = numbers.read(reply, constant, bool(plain.unit))
             if reading and reading.forms:
                 plain = dataclasses.replace(plain, alternatives=[], traps={})
-                return numbers.grade(reading, plain, helpers)
+                second = typed_numbers.grade(reply, reading, plain, helpers)
+                return verdict if verdict.value and not second else second
         return verdict

@@ -5,7 +5,7 @@ from typing import Any
 from physassay.grading.judging import Helpers
 from physassay.grading.kinds.kind import Kind
 from physassay.grading.quantities import units_of
-from physassay.grading.question import Question, Traits
+from physassay.grading.question import NUMBER, Question
 from physassay.grading.units import Convention, UnknownUnit, conversions
 from physassay.grading.verdict import Verdict
 from physassay.notation.number_syntax import parse_quantity, without_units
@@ -14,7 +14,7 @@ from physassay.values.tree import Tree, heads, is_finite
 
 
 class Number(Kind):
-    traits = Traits("number", keys=("significant_figures",), work=0.01)
+    traits = NUMBER
     blank = "<a number, or a list in square brackets if several are asked for>"
     solved = (
         "a number, or a list if several are asked for. An exact one is a Fraction or from SymPy"
@@ -28,10 +28,10 @@ class Number(Kind):
         return in_one_unit(quantity(gold), question.unit, question.conventions)
 
     def judge(self, reply: str, question: Question, helpers: Helpers) -> Verdict:
-        from physassay.grading import numbers, programs
+        from physassay.grading import numbers, programs, typed_numbers
 
         if reading := numbers.read(reply, question.gold, bool(question.unit)):
-            return numbers.grade(reading, question, helpers)
+            return typed_numbers.grade(reply, reading, question, helpers)
         return programs.grade(reply, question, helpers)
 
 
