@@ -36,7 +36,7 @@ _MATH = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DO
 _ESTIMATE = re.compile(
     r"(?i)estimat|order[- ]of[- ]magnitude|rough|approximate(?:ly)? (?:how|what)"
 )
-_COUNTS = re.compile("[NnZljs]|gamma")  # whose values a question may give in words
+_COUNTS = re.compile("[NnZljsAC]|gamma")  # a question may fix these by its words alone
 _LONGEST = 20_000  # characters of a question
 
 

@@ -199,8 +199,8 @@ class FormulaMatcher:
             return self._forms([gold], answer[2:])
         if gold[0] == "Chain" and answer[0] not in _RELATIONS and _is_label(gold, answer):
             verdict = self._forms(gold[2:], [answer])
-            plain = (
-                verdict or (self.question.written and gold[1][0] == "Mul" and "Pow" in heads(gold[1]))
+            plain = verdict or (
+                self.question.written and gold[1][0] == "Mul" and "Pow" in heads(gold[1])
             )
             return verdict if plain else undecided("the answer may be of a part of the left side")
         if gold[0] == answer[0] == "Greater":
@@ -370,6 +370,9 @@ class FormulaMatcher:
         return last if last.outcome == "wrong" else next(same, last)
 
     def _relation(self, gold: Tree, answer: Tree) -> Verdict:
+        renamed = self._scalars.renamed(gold, answer)
+        if renamed and (verdict := self._relation(gold, renamed)):
+            return verdict
         if (gold[1], gold[3:]) == (answer[1], answer[3:]) and self._value(gold[2], answer[2]):
             return Verdict("correct", "the same relation")
         parts = heads(["Add", *gold[1:], *answer[1:]])

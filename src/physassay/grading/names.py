@@ -47,7 +47,8 @@ def spelling(name: str) -> str:
     """One form for the ways of writing a symbol, such as ω_c and ω_C, or e_x and î."""
     if unit := _UNIT_VECTOR.fullmatch(usual(name)):
         return "hat" + {"i": "x", "j": "y", "k": "z"}.get(unit[1], unit[1])
-    base, mark, tag = _VARIABLES.sub("", usual(name)).partition("_")
+    name = re.sub(r"^([a-zA-Z]+)\(0\)$", r"\1_0", usual(name))
+    base, mark, tag = _VARIABLES.sub("", name).partition("_")
     return "const" if base.startswith("const") else base + mark + tag.lower()
 
 
@@ -77,7 +78,8 @@ def kinship(one: str, other: str) -> Kinship:
     if bases[0] != bases[1] and not any(group in groups[1] for group in groups[0]):
         return "other" if all(groups) else "unknown"
     indices = all(re.fullmatch("[ijklmn]+", tag) for tag in tags)
-    return "alike" if ours.tag == theirs.tag or not all(tags) or indices else "unknown"
+    abbreviated = max(tags, key=len).startswith(min(tags, key=len)) and not any(map(str.isdigit, tags))
+    return "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
 
 
 def variables(name: str) -> list[str]:

@@ -97,7 +97,9 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
     if theirs and theirs.figures >= 2:
         passes = max(passes, min(theirs.rounding, _LOOSEST_FOR_COUNTS))
     sides = [side for side in (ours, theirs) if side]
-    near = max(_NEAR, *(side.rounding * (2 if side.figures > 1 else Fraction(3, 2)) for side in sides))
+    near = max(
+        _NEAR, *(side.rounding * 3 for side in sides)
+    )
     if estimate or (ours and ours.figures == 0):
         near = max(near, _ESTIMATES[min(ours.figures if ours else 2, 3)])
     return Limits(passes, near)

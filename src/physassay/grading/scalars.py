@@ -24,9 +24,20 @@ from physassay.notation.vocabulary import (
     is_vector,
     operators,
 )
-from physassay.values.tree import LEAVES, MINUS_ONE, ONE, ZERO, Tree, heads, inverse, symbols_of, walk
+from physassay.values.tree import (
+    LEAVES,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Tree,
+    heads,
+    inverse,
+    symbols_of,
+    walk,
+)
 
 _PLAIN = re.compile(r"(?!vec|hat|d?dot|nabla|partial|int|sum)[a-zA-Z]+(?:_\w+)?")
+_INDEX = re.compile("[jklmn](?:_[ijklmn])?")
 _NOTHING = Fraction(0)
 
 
@@ -41,6 +52,7 @@ class ScalarMatcher:
         self._approximate = [not own.isdisjoint(("≈", r"\sim")) for own in signs]
         self._estimate = r"\sim" in signs[0] or (question.written and self.context.estimate)
         self._inferred: dict[str, dict[str, Any]] = {}
+        self._rough = r"\sim" in signs[0] or (self._estimate and self._approximate[0])
         self.stated = _NOTHING, _NOTHING  # rtol and atol
 
     def limits(self, gold: Tree, answer: Tree, unit: bool = False) -> Limits:
@@ -67,6 +79,8 @@ class ScalarMatcher:
             return self._series(gold, answer, limits)
         gold, answer = self.reconciled(gold, answer)
         verdict = self.plain(gold, answer, limits.passes)
+        if verdict and answer == ZERO and symbols_of(gold) and not self.question.domains:
+            return undecided("the gold would be zero only by what is assumed of its symbols")
         if verdict.outcome != "wrong":
             return verdict
         if settled := self._by_the_question(gold, answer, limits):
@@ -106,7 +120,10 @@ class ScalarMatcher:
         names = symbols_of(["List", gold, answer])
         domains = inferred_domains([gold, answer], declared)
         domains |= {name: self._inferred[name] for name in domains if name in self._inferred}
-        manner = "approximate" if any(self._approximate) and self.question.written else "inferred"
+        # A formula with no sum in it may be the leading term of one that has.
+        leading = ("Add" in heads(gold)) != ("Add" in heads(answer))
+        approximate = self.question.written and (leading or any(self._approximate))
+        manner = "approximate" if approximate else "inferred"
         domains |= {name: declared[name] for name in sorted(names & declared.keys())}
         question = dataclasses.replace(self.question, domains=dict(sorted(domains.items())))
         matcher = Matcher(question, self._worker, manner if names - declared.keys() else "declared")
@@ -135,14 +152,20 @@ class ScalarMatcher:
             pair = self.reconciled(replaced(gold, defined), replaced(answer, defined))
             if verdict := self.plain(*pair, limits.passes):
                 return verdict
-        missing, foreign = sorted(ours - theirs), sorted(theirs - ours)
-        if not self.context.symbols or len(missing) != len(foreign) or len(missing) != 1:
-            return None
-        chosen = self._may_stand_for(missing[0], foreign[0])
-        renamed = replaced(answer, {foreign[0]: ["Symbol", missing[0]]})
-        if chosen and len(ours) > 2 and self.plain(gold, renamed, limits.passes):
-            return Verdict("correct", f"equal, with {foreign[0]} for {missing[0]}")
+        renamed = self.renamed(gold, answer)
+        if renamed and (verdict := self.plain(gold, renamed, limits.passes)):
+            return verdict._replace(reason=f"{verdict.reason}, but for the choice of a letter")
         return None
+
+    def renamed(self, gold: Tree, answer: Tree) -> Tree | None:
+        """The answer with the gold's letter for the one quantity that each names its own way."""
+        ours, theirs = symbols_of(gold), symbols_of(answer)
+        missing, foreign = ours - theirs, theirs - ours
+        if not self.context.symbols or len(ours) < 3 or not len(missing) == len(foreign) == 1:
+            return None
+        if not self._may_stand_for(min(missing), min(foreign)):
+            return None
+        return replaced(answer, {min(foreign): ["Symbol", min(missing)]})
 
     def _may_stand_for(self, one: str, other: str) -> bool:
         """Whether two letters may be two authors' choices for one quantity."""
@@ -151,7 +174,7 @@ class ScalarMatcher:
             return False
         given = [spelling(name) in self.context.symbols for name in pair]
         if not any(given):
-            return kinship(one, other) != "other"
+            return all(map(_INDEX.fullmatch, pair)) or kinship(one, other) != "other"
         # Beside a given ω or m, an ω₀ or a μ is another frequency or mass.
         apart = one.partition("_")[0] == other.partition("_")[0] or "mu" in pair
         return not all(given) and not apart and kinship(one, other) == "alike"
@@ -183,11 +206,10 @@ class ScalarMatcher:
             scaled = (["Mul", answer, factor] for factor in (PER_CENT, inverse(PER_CENT)))
             if any(self.plain(gold, tree, limits.near) for tree in scaled):
                 yield "it matches only if the per cent sign is a unit"
-        if written and self.plain(gold, negated(answer), limits.passes):
+        if written and self.plain(gold, negated(answer), limits.near):
             yield "only the sign differs, which may be a convention"
         if (
-            self._estimate
-            and symbols_of(gold)
+            self._rough and symbols_of(gold)
             and self.proportional(gold, answer, symbols_of(gold))
         ):
             yield "only a factor differs, and the gold is an estimate"
@@ -223,7 +245,7 @@ class ScalarMatcher:
                 return f"only one of the two has {name[:40]}, which the question does not give"
         if foreign and missing and len(foreign) == len(missing) == 1:
             renamed = replaced(answer, {min(foreign): ["Symbol", min(missing)]})
-            if self.plain(gold, renamed):
+            if self.plain(gold, renamed).outcome != "wrong":
                 return f"it matches only if {min(foreign)[:40]} is {min(missing)[:40]}"
         return ""
 
@@ -239,7 +261,9 @@ class ScalarMatcher:
             return "it differs in the order of operators that may commute"
         states = all("⟩" in name or "⟨" in name for name in names)
         ours, theirs = sorts.as_commuting(gold), sorts.as_commuting(answer)
-        reordered = states or (ZERO not in (gold, answer) and self._evaluated(ours, theirs, _NOTHING))
+        reordered = states or (
+            ZERO not in (gold, answer) and self._evaluated(ours, theirs, _NOTHING)
+        )
         return "" if reordered else "the two may be equal by a commutation relation"
 
     def proportional(self, gold: Tree, answer: Tree, names: set[str]) -> Verdict:

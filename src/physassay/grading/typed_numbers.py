@@ -7,6 +7,7 @@ from physassay.grading import numbers, tex_answers
 from physassay.grading.judging import Helpers
 from physassay.grading.locate.numerals import Reading
 from physassay.grading.precision import ROUGH, limits
+from physassay.grading.quantities import OTHER_DIMENSION
 from physassay.grading.question import Question
 from physassay.grading.results import judge_result
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
@@ -22,11 +23,13 @@ def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) ->
     verdict = numbers.grade(reading, question, helpers)
     if not question.typed or question.comparison or verdict.verdict == "undecided":
         return verdict
-    no_number = verdict.outcome == "wrong" and not reading.forms
-    if no_number or _RELATED.search(question.typed):
+    # As a formula, the reply may show what a number cannot: a name, a constant, or a word's sign.
+    unread = not reading.forms and "\\boxed" in reply or verdict.reason.endswith(OTHER_DIMENSION)
+    unread, related = unread and not verdict, bool(_RELATED.search(question.typed))
+    if unread or related or (not verdict and "\\text" in reply):
         stated = tex_answers.grade(reply, question, helpers)
-        doubted = stated.outcome == "undecided" and stated.value and not no_number
-        if (stated and no_number and "\\boxed" in reply) or doubted:
+        doubted = related and stated.outcome == "undecided" and stated.value and reading.forms
+        if (unread and stated) or doubted or "carry the sign" in stated.reason:
             return stated
     rough = not isinstance(question.rtol, list) and question.rtol >= ROUGH
     return _by_its_digits(verdict, question, helpers) if rough else verdict

@@ -161,6 +161,8 @@ def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> li
     gaussian = [any("_as_si" in name for name, _ in unit) for unit in (source, target)]
     if gaussian[0] != gaussian[1] and "gaussian" not in declared:
         rests_on = "the convention `gaussian`"
+    if _power(source, "steradian") != _power(target, "steradian"):
+        rests_on = "whether it is per unit of solid angle"
     # To Pint a radian is 1, and so a hertz is a radian a second.
     cycles = _power(source, "hertz") - _power(target, "hertz")
     angles = _power(target, *_ANGLES) - _power(source, *_ANGLES)

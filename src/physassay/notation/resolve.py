@@ -458,7 +458,8 @@ class _Resolver:
         return done
 
     def _is_directed(self, tree: Tree) -> bool:
-        hatted = tree[0] == "Symbol" and tree[1].startswith("hat")
+        hatted = any(name.startswith("hat") or "vec" in name for name in symbols_of(tree))
+        hatted &= tree[0] == "Symbol"
         return hatted or is_vector(tree, self.domains)
 
     def _limited(self, node: s.Limited) -> Tree:

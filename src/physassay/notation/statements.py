@@ -114,7 +114,9 @@ class _StatementParser(ExpressionParser):
             rows = "&" not in texts or "=" in texts[: len(first_cell) + 2]
             if outer[:1] in (["="], ["≈"]):
                 span = start + 1, end
-            elif (outer == ["{"] and texts[-1] == "}") or (table and outer == [r"\begin{cases}"] and rows):
+            elif (outer == ["{"] and texts[-1] == "}") or (
+                table and outer == [r"\begin{cases}"] and rows
+            ):
                 span = start + 1, end - 1
             elif (
                 table
@@ -227,7 +229,9 @@ class _StatementParser(ExpressionParser):
         stop = min([*self._found((start, end)), end])
         for index, token in self._outer((start, stop)):
             worded = index > start and self.tokens[index - 1].words
-            ends = _INTRODUCES.fullmatch(token.text) if token.words else token.text == ":" and worded
+            ends = (
+                _INTRODUCES.fullmatch(token.text) if token.words else token.text == ":" and worded
+            )
             heading = index == start or (stop == end and token.text[-1] == ":")
             if ends and (heading or index + 1 < stop):
                 start = index + 1

@@ -68,7 +68,7 @@ _KINDS = {
     "ring": r"(?:\\mathring|\\(?:overset|stackrel) *\{ *\\circ *\}) *"
     r"(?:\{ *(?:A|\\(?:text|mathrm)\{A\}) *\}|A)",
     "primes": r"\^ *(?:\{(?: *\\prime)+ *\}|\\prime)|″",
-    "number": r"(?:(?<![\d.,^_(\[])[1-9][0-9]{0,2}(?:,000)+(?![\d,])"
+    "number": r"(?:(?<![\d.,^_(\[])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!\d|,\d)"
     r"|[0-9]*\.[0-9]+(?:\\,[0-9]{3}(?!\d))*|[0-9]+(?:(?:\{,\}|\\,|,\\!)[0-9]{3}(?!\d))*"
     r"(?:\.[0-9]+)?)(?:[eE][-+]?[0-9]+(?![\w.^]))?",
     "letters": "[a-zA-Z]+",
@@ -217,6 +217,8 @@ def _words(text: str, start: int, end: int, declared: Collection[str]) -> Iterat
         yield Token(f"\\{words}", "mark", 0, start, end)
     elif words in ("Tr", "tr", "det"):
         yield Token(f"\\{words.lower()}", "mark", 0, start, end)
+    elif re.fullmatch("[α-λν-ωΓ-Ψ]", words):
+        yield Token(*_mark(words, declared), 0, start, end)
     elif words in ("d", "e", "i") or words in declared:
         yield Token("ⅈ" if words == "i" else words, "letter", 0, start, end)
     elif words:
@@ -229,7 +231,7 @@ def _after_unit(words: str) -> int:
     if len(words) > 80 or unit_syntax.factors(words):
         return 0
     cuts = [found.start() for found in re.finditer(r"(?<=\S)(?: +[(a-z]|[.,;] *\Z)", words)]
-    units = [cut for cut in cuts[:3] if words[:cut].strip() not in ("as", "A")]
+    units = [cut for cut in cuts[:3] if words[:cut].strip() not in ("as", "A", "h.c", "H.c", "c.c")]
     return max((cut for cut in units if unit_syntax.factors(words[:cut])), default=0)
 
 

@@ -17,7 +17,7 @@ _VARIANT = re.compile("var(?=epsilon|phi|theta|rho|kappa|Phi)")
 _AXES = "x|y|z|r|R|n|k|i|j|e|s|t|u|theta|phi|rho"
 _VECTOR = re.compile(
     rf"(?!nablacdot|⟨|\|)(?:(?:bar|tilde|d?dot|partial|d|Delta|delta|nabla(?:times|\^2))*vec.*"
-    rf"|hat(?:{_AXES})(?:_.*)?'*|nabla(?!\^|times).+|e_(?:x|y|z|r|theta|phi|rho))"
+    rf"|hat(?:{_AXES})(?:_.*)?'*|o?int(?!.*cdot).*vec.*|nabla(?!\^|times).+|e_(?:x|y|z|r|theta|phi|rho))"
 )
 _ORDERED = re.compile(
     r"hat.*|.*dagger.*|\|.*⟩.*|⟨[^⟩]*\||vec[A-Z].*|vecsigma.*|(?:sigma|tau)_[xyzijk+-]|[LSJ]_[xyz+-]"
