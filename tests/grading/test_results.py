@@ -65,7 +65,11 @@ def test_the_key_as_it_is_written_sets_the_verdict(grader, key, answer, verdict)
         (r"[\hat A, \hat B]", r"\hat A \hat B - \hat B \hat A", C),
         (r"T^a T^b", r"T^b T^a", W),
         (r"U^{-1} A U", "A", W),
-        (r"\vec a \times (\vec b \times \vec c)", r"(\vec a\cdot\vec c)\vec b - (\vec a\cdot\vec b)\vec c", C),
+        (
+            r"\vec a \times (\vec b \times \vec c)",
+            r"(\vec a\cdot\vec c)\vec b - (\vec a\cdot\vec b)\vec c",
+            C,
+        ),
         (r"\vec r \times \vec p", r"\vec p \times \vec r", W),
         (r"B \mathbf{e}_x", r"B \hat{i}", C),
         (r"|\psi|^2", r"\psi^2", W),
@@ -104,7 +108,9 @@ def test_other_symbols_show_an_error_only_if_the_question_gives_them(grader):
 
 def test_a_declared_sort_overrides_what_is_inferred(grader):
     scalars = grader.question(r"\sigma_1 \sigma_2", "formula")
-    assert results.assumptions(scalars) == ["taken as a commuting positive number: sigma_1, sigma_2"]
+    assert results.assumptions(scalars) == [
+        "taken as a commuting positive number: sigma_1, sigma_2"
+    ]
     sorts = {name: {"sort": "operator"} for name in ("sigma_1", "sigma_2")}
     operators = grader.question(r"\sigma_1 \sigma_2", "formula", symbols=sorts)
     assert results.assumptions(operators) == []
@@ -116,7 +122,10 @@ def test_a_declared_sort_overrides_what_is_inferred(grader):
 
 def test_a_key_that_has_been_given_another_value_is_not_read_again(grader):
     question = replace(results.read_key("a = 2 g"), gold=read("a = 3 g"))
-    assert [grader.grade(rf"\boxed{{{x}}}", question).correct for x in ("2g", "3g")] == [False, True]
+    assert [grader.grade(rf"\boxed{{{x}}}", question).correct for x in ("2g", "3g")] == [
+        False,
+        True,
+    ]
 
 
 def test_a_box_is_split_into_its_results():
@@ -130,7 +139,7 @@ def test_a_token_knows_its_place_and_its_spelling():
     assert [text[t.start : t.end] for t in tokenise(text)] == [t.text for t in tokenise(text)]
 
 
-SCALARS = ["m", "g", r"\omega_0", "R", r"\hbar", r"\sqrt{L}", r"\cos\theta", r"(1 + \eta)"]
+SCALARS = ["m", "g", r"\omega_0", "R", r"\hbar", r"\sqrt{L}", r"\cos(\theta)", r"(1 + \eta)"]
 # Each with a mutation that changes its meaning.
 CORES = [
     (r"\hat x \hat p", r"\hat p \hat x"),
@@ -181,7 +190,9 @@ def test_no_text_crashes_the_reader(grader):
             grader.grade(rf"\boxed{{{rng.choice(keys)}}}", own)
 
 
-@pytest.mark.parametrize("piece", ["f(", r"\int_0^1 ", r"\frac{d", "x^{", r"\sin ", "|a", r"\text{m} "])
+@pytest.mark.parametrize(
+    "piece", ["f(", r"\int_0^1 ", r"\frac{d", "x^{", r"\sin ", "|a", r"\text{m} "]
+)
 def test_deep_nesting_is_refused_or_read(piece):
     for closer in ("", ")", "}", "dx"):
         with contextlib.suppress(ValueError):

@@ -71,6 +71,8 @@ def kinship(one: str, other: str) -> Kinship:
     if ours.tag != theirs.tag and all(map(_CONTRASTS.fullmatch, tags)):
         return "other"
     bases = [part.base.removeprefix("Delta") or "Delta" for part in (ours, theirs)]
+    if {base.lower() for base in bases} == {"r", "d"}:  # a radius and a diameter
+        return "other"
     letters = [set(base.split()) for base in bases]
     groups = [[group for group in _GROUPS if group & held] for held in letters]
     if {"diameter", "radius"} & {*letters[0], *letters[1]} and bases[0] != bases[1]:
@@ -78,8 +80,12 @@ def kinship(one: str, other: str) -> Kinship:
     if bases[0] != bases[1] and not any(group in groups[1] for group in groups[0]):
         return "other" if all(groups) else "unknown"
     indices = all(re.fullmatch("[ijklmn]+", tag) for tag in tags)
-    abbreviated = max(tags, key=len).startswith(min(tags, key=len)) and not any(map(str.isdigit, tags))
-    return "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
+    abbreviated = max(tags, key=len).startswith(min(tags, key=len)) and not any(
+        map(str.isdigit, tags)
+    )
+    return (
+        "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
+    )
 
 
 def variables(name: str) -> list[str]:

@@ -87,7 +87,8 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
         inexact = "Float" in heads(["List", gold, answer])
         return Limits(Fraction(0), Fraction(2) if estimate else _NEAR * (inexact or measured))
     if distance := distance_from_one(gold):
-        return Limits(max(ours.rounding if ours else Fraction(0), distance / 50), distance / 2)
+        roundings = (min(side.rounding, distance / 5) for side in (ours, theirs) if side)
+        return Limits(max(distance / 50, *roundings), distance / 2)
     passes = Fraction(0)
     if ours:
         counted = ours.whole and not measured
@@ -97,9 +98,7 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
     if theirs and theirs.figures >= 2:
         passes = max(passes, min(theirs.rounding, _LOOSEST_FOR_COUNTS))
     sides = [side for side in (ours, theirs) if side]
-    near = max(
-        _NEAR, *(side.rounding * 3 for side in sides)
-    )
+    near = max(_NEAR, *(side.rounding * 3 for side in sides))
     if estimate or (ours and ours.figures == 0):
         near = max(near, _ESTIMATES[min(ours.figures if ours else 2, 3)])
     return Limits(passes, near)

@@ -208,10 +208,7 @@ class ScalarMatcher:
                 yield "it matches only if the per cent sign is a unit"
         if written and self.plain(gold, negated(answer), limits.near):
             yield "only the sign differs, which may be a convention"
-        if (
-            self._rough and symbols_of(gold)
-            and self.proportional(gold, answer, symbols_of(gold))
-        ):
+        if self._rough and symbols_of(gold) and self.proportional(gold, answer, symbols_of(gold)):
             yield "only a factor differs, and the gold is an estimate"
         if not symbols_of(["List", gold, answer]) <= declared.keys():
             for pair in customs.in_other_systems(gold, answer):

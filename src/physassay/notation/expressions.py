@@ -127,7 +127,7 @@ class ExpressionParser:
     def _continues(self) -> bool:
         """Whether an unbracketed divisor or argument goes on."""
         token = self._peek()
-        ends = token.text[1:] in FUNCTIONS or token.text in (r"\hat", r"\vec", *_LIMITED)
+        ends = token.text[1:] in FUNCTIONS or token.text in (r"\hat", r"\vec", r"\nabla", *_LIMITED)
         ends |= [self._peek(n).text for n in range(3)] == ["e", "^", "{"]
         return self._starts_factor() and not ends and token.gap < 2 and token.kind != "state"
 

@@ -452,9 +452,9 @@ class _Resolver:
                     done[left[0]] = before, ["Cross" if joint == r"\times" else "Dot", other, tree]
                 else:
                     done[left[0]] = before, ["Apply", ["Str", joint[1:]], other, tree]
-                pending = False
             else:
                 done.append((own, tree))
+            pending &= not self._is_directed(tree)
         return done
 
     def _is_directed(self, tree: Tree) -> bool:

@@ -42,7 +42,7 @@ def pieces(text: str) -> list[str]:
     for part in parser.parts(parser.unwrapped((0, parser.end))):
         joined = spans and (part.follows or part.alternative)
         spans.append((spans.pop()[0] if joined else part.start, part.end))
-    return [_balanced(text, parser.tokens[start:end]) for start, end in spans]
+    return [_balanced(text, parser.tokens[start:end]) for start, end in spans if start < end]
 
 
 def _balanced(text: str, tokens: list[Token]) -> str:
@@ -141,7 +141,7 @@ class _StatementParser(ExpressionParser):
         for before, after in itertools.pairwise([span[0] - 1, *cuts, span[1]]):
             between += self.tokens[max(before, span[0]) : before + 1]
             start, end = self._trimmed((before + 1, after))
-            if start == end:
+            if start >= end:
                 continue
             if (
                 self._after_lead((start, end)) == end
@@ -193,7 +193,8 @@ class _StatementParser(ExpressionParser):
         if remarked and self.tokens[part.end - 1].words and _CONDITION.fullmatch(said):
             return True
         if remarked and re.search(r"\b(?:where|with)\b", said) and ";" not in marks:
-            return True  # a list of definitions
+            # A list of definitions goes on while it defines what has been used.
+            return self.tokens[span[0]].text in (t.text for t in self.tokens[part.start : part.end])
         listed = "…" in (token.text for token in self.tokens[span[0] :])
         counting = listed and re.fullmatch(r"\w(?:_\w+)?=[-±]?\d", self._spelt(span))
         equality = self._found((part.start, part.cut), EQUALS)
