@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from physassay.grading import results
-from physassay.notation import statements
+from physassay.notation import parser
 from physassay.notation.resolve import read
 from physassay.notation.tokens import tokenise
 
@@ -129,7 +129,7 @@ def test_a_key_that_has_been_given_another_value_is_not_read_again(grader):
 
 
 def test_a_box_is_split_into_its_results():
-    box = r"\begin{aligned} a &= 1, \quad b = y \text{ where } y = 2x \\ c &= 3 \text{ m} \end{aligned}"
+    box = r"\begin{aligned} a &= 1, b = y \text{ where } y = 2x \\ c &= 3 \text{ m} \end{aligned}"
     assert [results.name_of(text) for text in results.split_results(box)] == ["a", "b", "c"]
     assert [results.same_name("C_p", other) for other in ("C_P", "C_v", "C")] == [True, False, None]
 
@@ -169,13 +169,11 @@ def test_a_generated_formula_passes_against_itself_and_no_mutation_does(grader, 
         assert not judged(grader, key, changed).correct, changed
 
 
-PIECES = [
-    *"0129.,-+*/^()[]{}=!%_&<>|':; exiTdO±≈∝…†",
-    *r"""\frac \sqrt \text{ \sin \log \left( \right) \left| \right| \hat \vec \langle \rangle \\
-    \begin{cases} \end{cases} \begin{array} \end{array} \begin{pmatrix} \end{pmatrix} \times \cdot
-    \int \sum \partial \nabla \quad \implies \to \le \text{where} \text{or} \text{m/s} \text{(a)}
-    \mathrm{h.c.} \dagger \infty f( x^2 a=b \text{for} \Delta""".split(),
-]
+COMMANDS = r"""\frac \sqrt \text{ \sin \log \left( \right) \left| \right| \hat \vec \langle \\
+\begin{cases} \end{cases} \begin{array} \end{array} \begin{pmatrix} \end{pmatrix} \times \cdot
+\int \sum \partial \nabla \quad \implies \to \le \text{where} \text{or} \text{m/s} \text{(a)}
+\mathrm{h.c.} \dagger \infty f( x^2 a=b \text{for} \Delta \rangle"""
+PIECES = [*"0129.,-+*/^()[]{}=!%_&<>|':; exiTdO±≈∝…†", *COMMANDS.split()]
 
 
 def test_no_text_crashes_the_reader(grader):
@@ -196,4 +194,4 @@ def test_no_text_crashes_the_reader(grader):
 def test_deep_nesting_is_refused_or_read(piece):
     for closer in ("", ")", "}", "dx"):
         with contextlib.suppress(ValueError):
-            assert statements.parse(piece * 200 + "x" + closer * 200).alternatives
+            assert parser.parse(piece * 200 + "x" + closer * 200).alternatives

@@ -12,7 +12,7 @@ from physassay.grading.judging import Helpers
 from physassay.grading.quantities import split, units_of
 from physassay.grading.question import CHOICE, FORMULA, NUMBER, Key, Question
 from physassay.grading.verdict import Outcome, Verdict, undecided
-from physassay.notation import statements, vocabulary
+from physassay.notation import parser, vocabulary
 from physassay.notation.number_syntax import parse_quantity, without_units
 from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
 from physassay.notation.syntax import Statement
@@ -66,7 +66,7 @@ def _stored(gold: Tree) -> Readings:
 def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unknown]:
     """Of the gold and of the answer. How the one uses a name says how to read the other."""
     domains = question.domains or {name: {} for name in question.arguments}
-    answer, key = statements.parse(text, frozenset(domains)), _parsed_key(question)
+    answer, key = parser.parse(text, frozenset(domains)), _parsed_key(question)
     known = frozenset(symbols_of(question.gold))
     measured = bool(question.unit) or "Quantity" in heads(question.gold)
     shared = Vocabulary(domains, bare=frozenset() if key else known)
@@ -96,7 +96,7 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
 
 def _parsed_key(question: Question) -> Statement | None:
     with contextlib.suppress(ValueError):
-        return statements.parse(question.typed, frozenset(question.domains))
+        return parser.parse(question.typed, frozenset(question.domains))
     return None
 
 
@@ -154,7 +154,7 @@ def same_name(one: str, other: str) -> bool | None:
 @functools.lru_cache(4096)
 def _split(text: str) -> tuple[str, ...]:
     try:
-        found = statements.pieces(text)
+        found = parser.pieces(text)
     except ValueError:
         return (text.strip(),)
     results: list[str] = []

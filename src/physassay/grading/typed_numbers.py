@@ -24,7 +24,7 @@ def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) ->
     if not question.typed or question.comparison or verdict.verdict == "undecided":
         return verdict
     # As a formula, the reply may show what a number cannot: a name, a constant, or a word's sign.
-    unread = not reading.forms and "\\boxed" in reply or verdict.reason.endswith(OTHER_DIMENSION)
+    unread = (not reading.forms and "\\boxed" in reply) or verdict.reason.endswith(OTHER_DIMENSION)
     unread, related = unread and not verdict, bool(_RELATED.search(question.typed))
     if unread or related or (not verdict and "\\text" in reply):
         stated = tex_answers.grade(reply, question, helpers)

@@ -19,7 +19,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, assert_never
 
-from physassay.notation import statements, unit_syntax
+from physassay.notation import parser, unit_syntax
 from physassay.notation import syntax as s
 from physassay.notation.number_syntax import MAX_EXPONENT, Unreadable, plain_number
 from physassay.notation.tokens import FUNCTIONS, LETTERS, spelt
@@ -91,7 +91,7 @@ class Unknown(NamedTuple):
 def read(text: str, domains: Domains | None = None) -> Tree:
     """A formula's customary reading. Raises ValueError with the cause."""
     vocabulary = Vocabulary(domains or {})
-    found = resolve(statements.parse(text, frozenset(vocabulary.domains)), vocabulary)
+    found = resolve(parser.parse(text, frozenset(vocabulary.domains)), vocabulary)
     if isinstance(found, Unknown):
         raise (LimitError if found.too_large else Unreadable)(found.reason)
     return found.each[0].tree
@@ -199,7 +199,7 @@ class _Resolver:
 
     def _relation(self, relation: s.Relation) -> Tree:
         sides = list(map(self._side, relation.sides))
-        signs = ["=" if sign in statements.EQUALS else sign for sign in relation.signs]
+        signs = ["=" if sign in parser.EQUALS else sign for sign in relation.signs]
         if signs == [r"\in"] and sides[1][0] != "Symbol":
             signs = ["="]
         if set(signs) <= {"="}:
@@ -532,7 +532,7 @@ def _marked(base: Tree, mark: str) -> Tree:
 
 
 def _related(sign: str, left: Tree, right: Tree) -> Tree:
-    if sign not in statements.ORDERS:
+    if sign not in parser.ORDERS:
         return ["Relation", ["Str", sign.lstrip("\\")], left, right]
     larger, smaller = (left, right) if sign in ">≥" else (right, left)
     return ["Greater", larger, smaller, ["Const", str(sign in "<>")]]
