@@ -42,7 +42,7 @@ def judged(grader, key, answer, context=""):
         (r"\theta = 30^\circ", r"\theta = \pi/6", C),
         (r"\theta = 0.5", r"\sin\theta = 0.5", U),
         (r"v = 0.8 c", r"2.4 \times 10^8 \text{ m/s}", C),
-        (r"W = -35 \text{ J}", r"35 \text{ J}", U),
+        (r"W = -35 \text{ J}", r"35 \text{ J} \text{ is lost}", U),
         (r"h \ge 2.5 \text{ m}", r"2.5 \text{ m}", C),
         (r"h \ge 2.5 \text{ m}", r"1.2 \text{ m}", W),
         (r"h \ge 2.5 \text{ m}", r"4 \text{ m}", U),
@@ -104,6 +104,12 @@ def test_other_symbols_show_an_error_only_if_the_question_gives_them(grader):
     pair = r"v = \sqrt{g R}", r"v = \sqrt{g L^2/R}"
     assert judged(grader, *pair, "A loop has radius $R$, in gravity $g$.").verdict == U
     assert judged(grader, *pair, "A rod of length $L$ has radius $R$, in gravity $g$.").verdict == W
+
+
+def test_a_sign_is_wrong_unless_it_may_be_a_convention(grader):
+    words = "A gas of $N$ atoms expands at the temperature $T$."
+    verdicts = [judged(grader, f"{x} = N k T", f"{x} = -N k T", words).verdict for x in "UW"]
+    assert verdicts == [W, U]
 
 
 def test_a_declared_sort_overrides_what_is_inferred(grader):

@@ -8,7 +8,7 @@ from physassay.grading.bounded import BoundedWorker
 from physassay.grading.customs import replaced
 from physassay.grading.matching import Matcher, every
 from physassay.grading.question import Question, Tolerance
-from physassay.grading.scalars import ScalarMatcher
+from physassay.grading.scalars import ONLY_THE_SIGN, ScalarMatcher
 from physassay.grading.verdict import Verdict, undecided
 from physassay.notation.resolve import CHARGE, COMPOUND, DEGREE, EITHER_SIGN, EULER, negated
 from physassay.notation.vocabulary import CONSTANTS, inferred_domains, is_vector, operators
@@ -215,10 +215,10 @@ class FormulaMatcher:
     def _named(
         self, name: Tree | None, forms: list[Tree], called: Tree | None, given: list[Tree]
     ) -> Verdict:
-        if not name or not called or _NO_NAME in (name, called) or name == called:
+        if not name or not called or _NO_NAME in (name, called):
             return self._forms(forms, given)
         if name[0] != "Symbol" or called[0] != "Symbol":
-            if name[0] == called[0] and sorted(name[1:]) == sorted(called[1:]):
+            if name != called and name[0] == called[0] and sorted(name[1:]) == sorted(called[1:]):
                 return undecided("the names stand in another order")
             return self._forms(forms, given)
         ours, theirs = names.variables(name[1]), names.variables(called[1])
@@ -228,6 +228,8 @@ class FormulaMatcher:
             given = [replaced(form, renamed) for form in given]
         verdict = self._forms(forms, given)
         kinship, context = names.kinship(name[1], called[1]), self._scalars.context
+        if verdict.reason == ONLY_THE_SIGN and kinship == "same" and not names.is_signed(name[1]):
+            return Verdict("wrong", "the sign differs")
         # Two bare numbers under different letters have nothing to show that they are of one thing.
         bare = not symbols_of(forms[-1]) and not self._unit_of(forms[-1])
         if kinship in ("same", "alike") and (verdict or not bare or name[1][0] == called[1][0]):

@@ -23,6 +23,9 @@ _GROUPS = [frozenset(row.split()) for row in re.split("[;\n]", _QUANTITIES) if r
 _VARIABLES = re.compile(r"\((?:(?:vec)?(?:[xyztrTEkpVN]|theta|phi|rho|omega|nu|epsilon)'?[,;]?)+\)")
 _PARTS = re.compile(r"(?P<base>[^_^'(]*)(?P<primes>'*)(?P<tag>.*?)(?P<more>'*)")
 _CONTRASTS = re.compile(r"\d+|[-+]|[xyz]{1,2}|[pv]|max|min|in|out|r|theta|phi|perp|parallel")
+_SIGNED = re.compile(
+    r"[WQIiJjVFfMTNavgsd]|Delta.*|[dD]elta|tau|[pP]hi|[pP]si|theta|[oO]mega|epsilon|\|.*|\w{7,}"
+)
 _OPERATION = re.compile(r".*(?:nabla|partial|int|⟨|⟩|/)|d?dot")
 _UNIT_VECTOR = re.compile(r"(?:(?:hat|vec|)e_|hat[au]_|hat)(?:hat|vec)?([xyzrijk]|theta|phi|rho)")
 
@@ -86,6 +89,11 @@ def kinship(one: str, other: str) -> Kinship:
     return (
         "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
     )
+
+
+def is_signed(name: str) -> bool:
+    """Whether its sign is a matter of convention, as that of a work, a current or a phase is."""
+    return bool(_SIGNED.fullmatch(_parts(name).base))
 
 
 def variables(name: str) -> list[str]:

@@ -38,6 +38,8 @@ from physassay.values.tree import (
 
 _PLAIN = re.compile(r"(?!vec|hat|d?dot|nabla|partial|int|sum)[a-zA-Z]+(?:_\w+)?")
 _INDEX = re.compile("[jklmn](?:_[ijklmn])?")
+ONLY_THE_SIGN = "only the sign differs, which may be a convention"
+
 _NOTHING = Fraction(0)
 
 
@@ -206,8 +208,6 @@ class ScalarMatcher:
             scaled = (["Mul", answer, factor] for factor in (PER_CENT, inverse(PER_CENT)))
             if any(self.plain(gold, tree, limits.near) for tree in scaled):
                 yield "it matches only if the per cent sign is a unit"
-        if written and self.plain(gold, negated(answer), limits.near):
-            yield "only the sign differs, which may be a convention"
         if self._rough and symbols_of(gold) and self.proportional(gold, answer, symbols_of(gold)):
             yield "only a factor differs, and the gold is an estimate"
         if not symbols_of(["List", gold, answer]) <= declared.keys():
@@ -215,6 +215,8 @@ class ScalarMatcher:
                 if self.plain(*pair, limits.passes):
                     yield "it matches in another system of units"
         yield self._commutation(gold, answer)
+        if written and self.context.words and self.plain(gold, negated(answer), limits.near):
+            yield ONLY_THE_SIGN
 
     def _is_near(self, gold: Tree, answer: Tree, near: Fraction) -> bool:
         if near < 1:
