@@ -11,7 +11,7 @@ from physassay.grading.names import spelling
 from physassay.notation.resolve import read
 from physassay.notation.tokens import ACCENTS, tokenise
 from physassay.notation.vocabulary import CONSTANTS, usual
-from physassay.values.tree import LEAVES, ONE, Tree, symbols_of
+from physassay.values.tree import LEAVES, ONE, Tree, heads, symbols_of
 
 # A name that only one side has, its meaning, what the other side must have for that to be meant,
 # and the words with which a question gives the letter another meaning.
@@ -26,6 +26,8 @@ _CUSTOMS = (
     ("gamma", r"\frac{1}{\sqrt{1 - v^2/c^2}}", "v c", "damping|adiabatic|specific heat"),
     ("beta", "v/c", "v c", "angle"),
     ("h", r"2\pi\hbar", "hbar", "height|depth|thickness"),
+    ("omega", r"2\pi\nu", "nu", ""),
+    ("k", r"\frac{1}{4\pi\epsilon_0}", "epsilon_0", "spring|wave ?(?:number|vector)|dielectric"),
     ("k_e", r"\frac{1}{4\pi\epsilon_0}", "epsilon_0", ""),
     ("mu_0", r"\frac{1}{\epsilon_0 c^2}", "epsilon_0", "moment"),
     ("epsilon_0", r"\frac{1}{\mu_0 c^2}", "mu_0", "energy (?:level|of)"),
@@ -103,6 +105,12 @@ def reconciled(
     answer = replaced(
         answer, {n: ["Symbol", spelt[spelling(n)]] for n in foreign if spelling(n) in spelt}
     )
+    if "Abs" in heads(["List", gold, answer]):  # elsewhere a star may mark an effective mass
+        starred = (
+            name for name in ours ^ theirs if name.endswith("^*") and name[:-2] in ours & theirs
+        )
+        conjugates = {name: ["conjugate", ["Symbol", name[:-2]]] for name in starred}
+        gold, answer = replaced(gold, conjugates), replaced(answer, conjugates)
     for name, meaning, needed, other_meanings in _CUSTOMS:
         sides = [symbols_of(gold), symbols_of(answer)]
         for having, lacking in (sides, sides[::-1]):

@@ -90,6 +90,10 @@ class FormulaMatcher:
         gold, answer = _concluded(gold), _concluded(answer)
         if "Qualified" in (gold[0], answer[0]):
             return self._qualified(gold, answer)
+        if answer[0] in ("Either", "Items") and len(answer) == 3 and _has_two_values(gold):
+            both = [substituted(gold, EITHER_SIGN, sign) for sign in (ONE, MINUS_ONE)]
+            verdict = self._in_any_order([*map(value_of, both)], [*map(value_of, answer[1:])])
+            return verdict or undecided("the two values are not those of the gold's two signs")
         if answer[0] == "Either" and gold[0] != "Either":
             return self._hedged(gold, answer)
         if gold[0] == "Either":
@@ -232,7 +236,11 @@ class FormulaMatcher:
             return Verdict("wrong", "the sign differs")
         # Two bare numbers under different letters have nothing to show that they are of one thing.
         bare = not symbols_of(forms[-1]) and not self._unit_of(forms[-1])
-        if kinship in ("same", "alike") and (verdict or not bare or name[1][0] == called[1][0]):
+        if kinship == "same" or (
+            kinship == "alike" and (verdict or not bare or name[1][0] == called[1][0])
+        ):
+            return verdict
+        if kinship == "akin" and context.words and (verdict or not bare):
             return verdict
         # A reply cannot know a letter that the key chose, so the value must speak for it.
         chosen = any(names.spelling(x[1]) not in context.symbols for x in (name, called))
@@ -282,7 +290,11 @@ class FormulaMatcher:
             kinship = names.kinship(gold[2][1], called[1])
         ours, theirs = self._scalars.reconciled(gold[3], theirs)
         shared = symbols_of(ours) & symbols_of(theirs)
-        if kinship not in ("same", "alike") or not shared or symbols_of(ours) - shared - CONSTANTS:
+        if (
+            kinship not in ("same", "alike", "akin")
+            or not shared
+            or symbols_of(ours) - shared - CONSTANTS
+        ):
             return undecided("the proportions are not of the same quantities")
         verdict = self._scalars.proportional(ours, theirs, shared)
         others = symbols_of(theirs) - shared - CONSTANTS
@@ -326,7 +338,11 @@ class FormulaMatcher:
         (called, forms), limits = named(stated), _forms_of(limit)
         if name[0] != "Symbol" or limit[0] == "Symbol":
             return unsettled
-        if called and names.kinship(name[1], repr(called[1]).strip("'")) not in ("same", "alike"):
+        if called and names.kinship(name[1], repr(called[1]).strip("'")) not in (
+            "same",
+            "alike",
+            "akin",
+        ):
             return unsettled
         verdict = self._forms(limits, forms) if is_gold else self._forms(forms, limits)
         if re.search(r"_(?:min|c|crit\w*|th)'" if lower else r"_(?:max|c|crit\w*)'", repr(called)):
@@ -496,7 +512,7 @@ class FormulaMatcher:
             ["List", ours, theirs]
         ):
             return undecided("the answer has another form than the gold")
-        if is_vector(gold[1][1], {}) != is_vector(answer[-1][1], {}) and gold[0] == answer[0]:
+        if _has_vector(ours) != _has_vector(theirs):
             return undecided("only one of the two has a direction")
         verdict = self._stated().match(ours, theirs)
         partial = gold[0] != answer[0] or "undefined" in verdict.reason
@@ -587,6 +603,14 @@ def _are_alike(gold: Tree, answer: Tree) -> bool:
         else a[0] == b[0] and (isinstance(a[-1], list) or a == b)
         for a, b in zip(ours, theirs, strict=True)
     )
+
+
+def _has_two_values(tree: Tree) -> bool:
+    return "±" in symbols_of(tree) and value_of(tree)[0] not in (*_RELATIONS, "Items", "Either")
+
+
+def _has_vector(tree: Tree) -> bool:
+    return any(is_vector(["Symbol", name], {}) for name in symbols_of(tree))
 
 
 def _forms_of(side: Tree) -> list[Tree]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from physassay.notation.vocabulary import usual
 
-Kinship = Literal["same", "alike", "unknown", "other"]
+Kinship = Literal["same", "alike", "akin", "unknown", "other"]
 
 # The letters and words that each quantity customarily has.
 _QUANTITIES = """
@@ -20,6 +20,13 @@ psi Psi phi Phi chi u;  Z Q z;  R r Z resistance;  rho n density;  L J l;  eta e
 tau N M Gamma torque;  k q K kappa;  S A sigma area;  V v Omega volume;  B H;  F A;  p d mu m M P
 """
 _GROUPS = [frozenset(row.split()) for row in re.split("[;\n]", _QUANTITIES) if row.strip()]
+_SAME_QUANTITY = """v/u/V/speed/velocity p/P f/nu E/epsilon/U/energy E/K E/W r/R/radius l/L m/M/mass
+q/Q j/J i/I psi/Psi theta/phi/alpha/Theta/angle V/phi/Phi F/force T/period"""
+_SYNONYMS = [{*row.split("/")} for row in _SAME_QUANTITY.split()]
+# Quantities of one sort, which a problem commonly has both of.
+_OPPOSITES = [
+    {*pair} for pair in ("KU", "KV", "TU", "QW", "QU", "RT", "BH", "rd", "rD", "Rd", "RD")
+]
 _VARIABLES = re.compile(r"\((?:(?:vec)?(?:[xyztrTEkpVN]|theta|phi|rho|omega|nu|epsilon)'?[,;]?)+\)")
 _PARTS = re.compile(r"(?P<base>[^_^'(]*)(?P<primes>'*)(?P<tag>.*?)(?P<more>'*)")
 _CONTRASTS = re.compile(r"\d+|[-+]|[xyz]{1,2}|[pv]|max|min|in|out|r|theta|phi|perp|parallel")
@@ -27,7 +34,9 @@ _SIGNED = re.compile(
     r"[WQIiJjVFfMTNavgsd]|Delta.*|[dD]elta|tau|[pP]hi|[pP]si|theta|[oO]mega|epsilon|\|.*|\w{7,}"
 )
 _OPERATION = re.compile(r".*(?:nabla|partial|int|⟨|⟩|/)|d?dot")
-_UNIT_VECTOR = re.compile(r"(?:(?:hat|vec|)e_|hat[au]_|hat)(?:hat|vec)?([xyzrijk]|theta|phi|rho)")
+_UNIT_VECTOR = re.compile(
+    r"(?:(?:hat|vec|)e_|hat[au]_|hat|vec(?=[ij]))(?:hat|vec)?([xyzrijk]|theta|phi|rho)"
+)
 
 
 class _Parts(NamedTuple):
@@ -63,7 +72,7 @@ def _parts(name: str) -> _Parts:
 
 
 def kinship(one: str, other: str) -> Kinship:
-    """`alike` names may well be those of one quantity. Of `unknown` ones nothing can be said."""
+    """`alike` names are customary for one quantity, and `akin` ones for one sort of quantity."""
     ours, theirs = _parts(one), _parts(other)
     if ours == theirs:
         return "same"
@@ -74,7 +83,7 @@ def kinship(one: str, other: str) -> Kinship:
     if ours.tag != theirs.tag and all(map(_CONTRASTS.fullmatch, tags)):
         return "other"
     bases = [part.base.removeprefix("Delta") or "Delta" for part in (ours, theirs)]
-    if {base.lower() for base in bases} == {"r", "d"}:  # a radius and a diameter
+    if {*bases} in _OPPOSITES:
         return "other"
     letters = [set(base.split()) for base in bases]
     groups = [[group for group in _GROUPS if group & held] for held in letters]
@@ -83,12 +92,13 @@ def kinship(one: str, other: str) -> Kinship:
     if bases[0] != bases[1] and not any(group in groups[1] for group in groups[0]):
         return "other" if all(groups) else "unknown"
     indices = all(re.fullmatch("[ijklmn]+", tag) for tag in tags)
-    abbreviated = max(tags, key=len).startswith(min(tags, key=len)) and not any(
-        map(str.isdigit, tags)
-    )
-    return (
-        "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
-    )
+    short, long = sorted(tags, key=len)
+    if short and not indices and not (short == long or (long.startswith(short) and long.isalpha())):
+        return "unknown"
+    changes = [part.base.startswith("Delta") for part in (ours, theirs)]
+    worded = any(len(base) > 7 for base in bases)
+    synonyms = bases[0] == bases[1] or worded or any({*bases} <= pair for pair in _SYNONYMS)
+    return "alike" if synonyms and changes[0] == changes[1] else "akin"
 
 
 def is_signed(name: str) -> bool:

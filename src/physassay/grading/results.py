@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -15,11 +16,12 @@ from physassay.grading.verdict import Outcome, Verdict, undecided
 from physassay.notation import parser, vocabulary
 from physassay.notation.number_syntax import parse_quantity, without_units
 from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
-from physassay.notation.syntax import Statement
+from physassay.notation.syntax import Name, Statement
 from physassay.notation.vocabulary import Vocabulary
 from physassay.values.render import text as rendered
 from physassay.values.tree import LimitError, Tree, heads, is_finite, symbols_of
 
+_LONGEST_LEAD = 8  # words
 _OPTION = re.compile(r"(?:^|[\s(])([A-Ea-e])[.)]\s")
 _LETTER = re.compile(
     r"[\s$]*(?:\\(?:text|math)\w*\s*\{)?[\s(]*([A-Ea-e])(?:\)(.*)|[\s.}$]*)", re.DOTALL
@@ -83,7 +85,7 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
     golds = resolve(key, dataclasses.replace(shared, known=used, measured=has_unit))
     if isinstance(golds, Unknown):
         return _stored(question.gold), answers
-    if question.kind.name == NUMBER.name:
+    if question.kind.name == NUMBER.name and question.gold[0] not in ("List", "Matrix"):
         # The number is the stored one, which is in the question's unit.
         name = named(golds.each[0].tree)[0]
         gold = (
@@ -190,17 +192,23 @@ def read_key(text: str, context: str = "", unit: str = "") -> Question | None:
     if (number := _as_number(text, formula)) and not (unit and any(units_of(number))):
         kind, gold = NUMBER, without_units(number)
         unit = unit or ", ".join(filter(None, units_of(number)))
-    if not gold or _is_prose(gold):
+    if not gold or (formula and _is_prose(parser.parse(text))):
         return None
     given = {"unit": unit, "context": context, "written": True, "conventions": ("gaussian",)}
     return Question(kind, gold, key=Key(text, gold), **given)  # type: ignore[arg-type]
 
 
-def _is_prose(gold: Tree) -> bool:
-    """Whether words say more than the formula does, as in "S = 1 is the ground state"."""
-    if gold[0] == "Items":
-        return any(map(_is_prose, gold[1:]))
-    return bool(gold[0] == "Qualified" and gold[1][0] == "Symbol")
+def _is_prose(key: Statement) -> bool:
+    """Whether words make a claim of their own, as in "S = 1 is the ground state"."""
+    for result in itertools.chain(*key.alternatives):
+        said = result.remark.words if result.remark else ""
+        claims = len(said.split()) > 2 and not parser.CONDITION.match(said) and said[0] != "("
+        named = len(result.relation.sides) == 1 and isinstance(
+            result.relation.sides[0].terms[0], Name
+        )
+        if claims or len(result.lead.split()) > _LONGEST_LEAD or (named and (said or result.lead)):
+            return True
+    return False
 
 
 def _as_number(text: str, formula: Tree | None) -> Tree | None:
@@ -210,7 +218,7 @@ def _as_number(text: str, formula: Tree | None) -> Tree | None:
         number = parse_quantity(f"[{text.strip('$')}]" if listed else text)
     except ValueError:
         return None
-    if not is_finite(without_units(number)):
+    if not is_finite(without_units(number)) or not re.search(r"\d|pi", text):
         return None
     if formula is None:
         return None if re.search("[-+=].*[=≈]", text) else number

@@ -24,6 +24,7 @@ from physassay.notation.vocabulary import (
     is_vector,
     operators,
 )
+from physassay.values.render import text
 from physassay.values.tree import (
     LEAVES,
     MINUS_ONE,
@@ -40,6 +41,7 @@ _PLAIN = re.compile(r"(?!vec|hat|d?dot|nabla|partial|int|sum)[a-zA-Z]+(?:_\w+)?"
 _INDEX = re.compile("[jklmn](?:_[ijklmn])?")
 ONLY_THE_SIGN = "only the sign differs, which may be a convention"
 
+_AXES = {"hatx", "haty", "hatz"}
 _NOTHING = Fraction(0)
 
 
@@ -91,6 +93,8 @@ class ScalarMatcher:
 
     def reconciled(self, gold: Tree, answer: Tree) -> tuple[Tree, Tree]:
         gold, answer = sorts.with_lengths(gold), sorts.with_lengths(answer)
+        if self.question.written:
+            gold, answer = _unevaluated(gold), _unevaluated(answer)
         return customs.reconciled(gold, answer, self.question.domains, self.context)
 
     def plain(self, gold: Tree, answer: Tree, rtol: Fraction | None = None) -> Verdict:
@@ -179,7 +183,7 @@ class ScalarMatcher:
             return all(map(_INDEX.fullmatch, pair)) or kinship(one, other) != "other"
         # Beside a given ω or m, an ω₀ or a μ is another frequency or mass.
         apart = one.partition("_")[0] == other.partition("_")[0] or "mu" in pair
-        return not all(given) and not apart and kinship(one, other) == "alike"
+        return not all(given) and not apart and kinship(one, other) in ("alike", "akin")
 
     def _unless_excused(self, gold: Tree, answer: Tree, limits: Limits, wrong: Verdict) -> Verdict:
         excuse = next(filter(None, self._excuses(gold, answer, limits)), "")
@@ -231,6 +235,8 @@ class ScalarMatcher:
             foreign -= _like_states(foreign, ours)
             if foreign:
                 return f"the answer has {min(foreign)[:40]}, which the gold lacks"
+            if unknown := [name for name in missing if re.search(r"[(/]|nabla|int|sum", name)]:
+                return f"nothing is known of {min(unknown)[:40]}, which the answer lacks"
             numeric = missing and not theirs and "Float" in heads(answer)
             return "the answer is a number, and the gold a formula" if numeric else ""
         if not foreign and not missing:
@@ -297,17 +303,18 @@ class ScalarMatcher:
 def _atoms(tree: Tree) -> set[str]:
     """Its symbols, and the values of the functions that nothing is known of."""
     applied = {f"{node[1][1]}({node[2:]})" for node in walk(tree) if node[0] == "Apply"}
-    return symbols_of(tree) | applied
+    return {name.replace("^dagger", "") for name in symbols_of(tree)} | applied
 
 
 def _like_states(foreign: set[str], known: set[str]) -> set[str]:
-    """|n − 1⟩ is not |n + 1⟩, but |↑⟩ may well be |+⟩."""
+    """|n − 1⟩ is not |n + 1⟩, nor one axis another, but |↑⟩ may well be |+⟩."""
 
     def pattern(name: str) -> str:
         return re.sub(r"^⟨(.*)\|$", r"|\1⟩", re.sub(r"[-+]?\d", "0", name))
 
     states = {pattern(name) for name in known if name[0] == "|"}
-    return {name for name in foreign if pattern(name) in states}
+    axes = foreign & _AXES if known & _AXES else set()
+    return axes | {name for name in foreign if pattern(name) in states}
 
 
 def _magnitude(tree: Tree, declared: dict[str, dict[str, object]]) -> Tree:
@@ -328,6 +335,13 @@ def _as_functions(tree: Tree) -> Tree:
         if tree[0] in ("Dot", "Cross", "Order")
         else [tree[0], *rest]
     )
+
+
+def _unevaluated(tree: Tree) -> Tree:
+    """With each integral or endless sum as a name. To evaluate one would take seconds."""
+    if tree[0] == "Integral" or (tree[0] in ("Sum", "Product") and ["Const", "oo"] in tree[-1]):
+        return ["Symbol", text(tree)]
+    return tree if tree[0] in LEAVES else [tree[0], *map(_unevaluated, tree[1:])]
 
 
 def _is_closed_form(tree: Tree) -> bool:

@@ -39,7 +39,7 @@ def may_commute(names: set[str]) -> bool:
     if all("⟩" in name or "⟨" in name for name in names):
         return all(name[0] == "|" for name in names)
     if letters <= {"sigma", "hatS"} or (len(letters) == 1 and all("hat" in n for n in names)):
-        return not tags <= {*"xyz", ""}
+        return not tags <= {*"xyz+-", ""}
     apart = any(pair <= letters for pair in ({"L", "S"}, {"a", "b"}, {"x", "y"}, {"I", "J"}))
     return apart or len(tags) > 1 or any(name.startswith("vec") for name in names)
 

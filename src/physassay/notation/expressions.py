@@ -98,7 +98,7 @@ class ExpressionParser:
         while True:
             if joint := self._take("/", r"\cdot", r"\times", "*"):
                 factors.append(self._factor(joint, self._signs()))
-            elif self._starts_factor():
+            elif self._take(r"\otimes") or self._starts_factor():
                 factors.append(self._factor("", ""))
             else:
                 break
@@ -189,6 +189,8 @@ class ExpressionParser:
             return s.Sign((start, self.at), text.lower().rstrip("."))
         if token.words and not _WORD_AS_NAME.fullmatch(text):
             raise Unreadable(f"it has words in it ({text[:30]})")
+        if scripts and text in ("d", r"\partial") and (derivative := self._slashed()):
+            return derivative
         if token.kind in ("letter", "words", "state") or command in ACCENTS:
             return self._applied(self._name(scripts)) if scripts else self._name(scripts)
         self.at += 1
@@ -273,8 +275,11 @@ class ExpressionParser:
         group, text = self.tokens[slice(*span)], self._spelt(span)
         if len(group) <= 3 and any(token.words and len(token.text) > 1 for token in group):
             return True
+        before = self.tokens[span[0] - 2].text
+        if text == "T" and text not in self.declared and (before.isupper() or before == "}"):
+            return True  # a transpose
         signed = group[0].text in ("+", "-") and self._peek().kind == "number"
-        power = self.tokens[span[0] - 2].text == "e" or text in self.declared
+        power = before == "e" or text in self.declared
         return group[0].text != "(" and not signed and not power and bool(_MARK.fullmatch(text))
 
     def _applied(self, name: s.Name) -> s.Node:
@@ -349,6 +354,19 @@ class ExpressionParser:
             if under == step and re.fullmatch(rf"{re.escape(order)}\w+", over):
                 return s.Verbatim((start, self.at), dots + over.removeprefix(order))
         return s.Verbatim((start, self.at), f"{over}/{under}")
+
+    def _slashed(self) -> s.Verbatim | None:
+        """A derivative such as dP/dT."""
+        start, sign, halves = self.at, self._peek().text, list[str]()
+        while len(halves) < 2 and (not halves or self._take("/")) and self._take(sign):
+            if self._peek().kind != "letter" and self._peek().text[1:] not in ACCENTS:
+                break
+            halves.append(sign.lstrip("\\") + self._name(scripts=True).text)
+        if len(halves) < 2 or sign in self.declared:
+            self.at = start
+            return None
+        timed = halves[1] == "dt" and re.fullmatch(r"\w+", halves[0])
+        return s.Verbatim((start, self.at), f"dot{halves[0][1:]}" if timed else "/".join(halves))
 
     def _acting(self, start: int) -> s.Verbatim:
         """An operator, with all of the product that it acts on."""

@@ -19,7 +19,7 @@ _LIMITS = (*ORDERS, "≠", r"\ll", r"\gg", r"\in")
 _RELATIONS = (*EQUALS, *_LIMITS, r"\propto", r"\to")
 _ARROWS = (r"\Rightarrow", r"\Leftrightarrow")
 _PAUSES = (",", ";", "⏎", r"\quad", "&", ".")
-_CONDITION = re.compile(r"[(,]? ?(?:for|where|with|when|if|at|as|in|inside|outside|along)\b")
+CONDITION = re.compile(r"[(,]? ?(?:for|where|with|when|if|at|as|in|inside|outside|along)\b")
 _LABEL = re.compile(r"(?:\(?(?:[a-h]|[ivx]{1,3}|\d)\)|[a-h1-9]\.)[.:]?")
 _INTRODUCES = re.compile(r".*(?::|\b(?:is|are|by|equals|be|gives|becomes|so|thus|hence|then),?)")
 _MOST_WORDS = 14  # of a remark
@@ -190,7 +190,7 @@ class _StatementParser(ExpressionParser):
         if self._is_remark(span) or (remarked and not signs and "⏎" not in marks):
             return not any(mark.startswith("or") for mark in marks) or remarked
         said = " ".join(t.text for t in self.tokens[part.cut : part.end] if t.words)
-        if remarked and self.tokens[part.end - 1].words and _CONDITION.fullmatch(said):
+        if remarked and self.tokens[part.end - 1].words and CONDITION.fullmatch(said):
             return True
         if remarked and re.search(r"\b(?:where|with)\b", said) and ";" not in marks:
             # A list of definitions goes on while it defines what has been used.
@@ -260,7 +260,7 @@ class _StatementParser(ExpressionParser):
             unit = unit_syntax.factors(first.text) and span[1] > span[0] + 1
             if first.text[-1] == ":" and span[1] > span[0] + 1:
                 return False
-            if _CONDITION.match(first.text) or (
+            if CONDITION.match(first.text) or (
                 first.text[0] == "(" and not _LABEL.match(first.text)
             ):
                 return True
@@ -287,6 +287,9 @@ class _StatementParser(ExpressionParser):
         if self._may_be_labelled((start, part.cut)):
             raise Unreadable(f"{self._spelt((start, start + 3))} may be a label or a factor")
         lead = self.tokens[self._after_label((part.start, part.cut)) : start]
+        pairs = itertools.pairwise([Token("("), *lead])
+        if any((t.kind == "number" or t.text == "-") and a.text not in "_^{(" for a, t in pairs):
+            raise Unreadable("it has words in it")
         relation = self._relation(self.unwrapped((start, part.cut)))
         said = self._trimmed((part.cut, part.end))
         remark = self._remark(said) if said[0] < said[1] else None

@@ -56,7 +56,9 @@ _SIGNS = {"+": [], "-": [MINUS_ONE], "±": [EITHER_SIGN], "∓": [MINUS_ONE, EIT
 _LONE = re.compile(
     rf"-?(?:(?:vec)?(?:{'|'.join(LETTERS)}|[a-zA-Zℓ])|[0-9]+|infty)(?:_\w+)?'*(?:\^[-+])?"
 )
-_FUNCTION_LETTERS = re.compile(r"[fFGUVWu]|[pP]hi|chi|theta|rho|[fJYK]_\w|[PHL]_[ln]|[jh]_[l012]")
+_FUNCTION_LETTERS = re.compile(
+    r"[fFGUVWuDS]|n_[FB]\w*|[pP]hi|chi|theta|rho|[fJYK]_\w|[PHL]_[ln]|[jh]_[l012]"
+)
 _ALWAYS_FUNCTIONS = ("delta", "psi", "Psi", "Theta")
 # Written in plain letters after a number, these are more likely units than products.
 _PLAIN_UNITS = re.compile(
@@ -482,6 +484,8 @@ class _Resolver:
 def _known_function(name: str, argument: Tree) -> Tree | None:
     if name in ("Gamma", "zeta"):
         return [name.lower(), argument]
+    if name in ("j_0", "j_1", "j_2") and argument[0] == "Mul":
+        return ["jn", ["Rational", name[2]], argument]
     if name in ("O", "mathcalO"):
         return ["Order", argument]
     if re.fullmatch(r"P_[0-9l]", name) and argument[0] == "cos":

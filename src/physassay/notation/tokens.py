@@ -23,7 +23,7 @@ FUNCTIONS = {
     **{name: name for name in (*_TRIGONOMETRIC, "csch", "exp", "log", "erf", "erfc", "Abs", "arg")},
     **{start + name: "a" + name for name in _TRIGONOMETRIC for start in ("a", "ar", "arc")},
     **{"ln": "log", "lg": "lg", "cosec": "csc", "tg": "tan", "sgn": "sign", "sign": "sign"},
-    **{"abs": "Abs", "Re": "re", "Im": "im", "ctg": "cot", "arctg": "atan"},
+    **{"abs": "Abs", "Re": "re", "Im": "im", "ctg": "cot", "arctg": "atan", "sinc": "sinc"},
     **{name: name.capitalize() for name in ("min", "max", "Min", "Max")},
 }
 ACCENTS = ("hat", "bar", "tilde", "vec", "dot", "ddot", "dddot", "mathcal", "mathbb", "mathfrak")
@@ -43,7 +43,8 @@ _SPELLINGS = r"""
 \infty ∞;  \partial ∂;  \nabla ∇;  \langle ⟨ 〈;  \rangle ⟩ 〉;  \mathcal \mathscr \cal;  \int ∫
 \{ \lbrace;  \} \rbrace;  [ \lbrack;  ] \rbrack;  \quad \qquad;  ° \degree º;  \dagger † \dag
 \sum ∑;  \varepsilon ε;  \epsilon ϵ;  \varphi φ;  \phi ϕ;  \vartheta ϑ;  \mu µ;  \AA Å Å;  \odot ☉ ⊙
-\uparrow ↑;  \downarrow ↓;  \perp ⊥;  \parallel ∥;  \otimes ⊗;  \Omega Ω;  \Delta ∆
+\uparrow ↑;  \downarrow ↓;  \perp ⊥;  \parallel ∥;  \otimes ⊗
+i \imath;  j \jmath;  \Omega Ω;  \Delta ∆
 """
 _SAME = {
     other: row.split()[0] for row in re.split("[;\n]", _SPELLINGS) for other in row.split()[1:]
@@ -59,7 +60,9 @@ _KINDS = {
     "silent": rf"\\(?:begin|end)\{{(?:{_ROWS})\*?\}}|\\(?:tag\*?|label|color)\{{[^{{}}]*\}}|\$"
     rf"|\\[()\[\]]|\\(?:displaystyle|textstyle|limits|nonumber|notag|mathit|boxed|hline){_END}",
     "fence": rf"\\(?:left|right|[bB]igg?[lr]) *(?:\\?\||\\[lr]?[vV]ert{_END}|[<>])",
-    "size": rf"\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?){_END}|\\!|\{{\}}(?=[_^])",
+    "size": rf"\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?){_END}|\\!|\{{\}}(?=[_^])"
+    r"|\\(?:vec|boldsymbol|mathbf) *(?=\\nabla)",
+    "nabla": r"\\(?:vec|boldsymbol|mathbf) *\{ *\\nabla *\}",
     "text": r"\\(?:text(?:rm|bf|it|normal)?|mathrm|mathsf|mbox|operatorname) *"
     rf"\{{(?P<inside>{_BRACED})\}}",
     "roman": rf"(?<=\{{) *\\rm{_END} *(?P<rest>[^{{}}]*)(?=\}})|\\rm{_END} *(?P<run>[a-zA-Z/]+)"
@@ -142,8 +145,8 @@ def _tokens(text: str, position: int, end: int, declared: Collection[str]) -> It
 def _pieces(match: re.Match[str], gap: int, declared: Collection[str]) -> list[Piece]:
     text, following = match[0], match.string[match.end() : match.end() + 1]
     match match.lastgroup:
-        case "row" | "degree" | "ring" as kind:
-            return [({"row": "⏎", "degree": "°", "ring": r"\AA"}[kind], "mark")]
+        case "row" | "degree" | "ring" | "nabla" as kind:
+            return [({"row": "⏎", "degree": "°", "ring": r"\AA", "nabla": r"\nabla"}[kind], "mark")]
         case "fence":
             opens = bool(re.match(r"\\(?:left|[bB]igg?l)", text))
             bar = "⟦" if opens else "⟧"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from physassay.values.tree import LEAVES, MINUS_ONE, Tree, symbols_of, walk
+from physassay.values.tree import LEAVES, MINUS_ONE, ZERO, Tree, symbols_of, walk
 
 Sort = Literal["scalar", "vector", "operator", "function"]
 Domains = Mapping[str, Mapping[str, Any]]
@@ -20,9 +20,9 @@ _VECTOR = re.compile(
     rf"|hat(?:{_AXES})(?:_.*)?'*|o?int(?!.*cdot).*vec.*|nabla(?!\^|times).+|e_(?:x|y|z|r|theta|phi|rho))"
 )
 _ORDERED = re.compile(
-    r"hat.*|.*dagger.*|\|.*⟩.*|⟨[^⟩]*\||vec[A-Z].*|vecsigma.*|(?:sigma|tau)_[xyzijk+-]|[LSJ]_[xyz+-]"
+    r"hat.*|.*dagger.*|\|.*⟩.*|⟨[^⟩]*\||vec.*|(?:sigma|tau)_[xyzijk+-]|[LSJ]_[xyz+-]"
     r"|(?:gamma|sigma)[_^](?:mu|nu|rho|sigma|alpha|beta)+|gamma_5|(?:sigma|[LSJ])\^[-+]"
-    r"|(?:T|t|tau|sigma|lambda|gamma|S|J|L)\^[a-z]|barpsi.*|barPsi.*"
+    r"|(?:T|t|tau|sigma|lambda|gamma|S|J|L)\^[a-z]|.*\^T|barpsi.*|barPsi.*"
 )
 
 
@@ -76,6 +76,8 @@ def operators(trees: Iterable[Tree], domains: Domains) -> set[str]:
     found = {name for name in names if keeps_order(name, domains)}
     daggered = {re.split("[_^]", name)[0] for name in found if "dagger" in name}
     inferred = {name for name in names if re.split("[_^]", name)[0] in daggered}
+    if any(re.fullmatch(r"[A-Z]\^(?:T|dagger)", name) for name in found):
+        inferred |= {name for name in names if re.fullmatch("[A-Z]", name)}
     if any(name.startswith(("barpsi", "barPsi")) for name in found):
         inferred |= names & {"psi", "Psi"}
     for node in walk(whole):
@@ -123,8 +125,11 @@ def _reordered(total: Tree) -> set[str]:
 
 
 def _sandwiched(product: Tree) -> set[str]:
-    """Nor U⁻¹AU, or exp(X) A exp(−X)."""
+    """Nor U⁻¹AU, exp(X) A exp(−X) or exp(A) exp(B)."""
     factors = product[1:30]
+    exponents = [factor[1] for factor in factors if factor[0] == "exp"]
+    if len(exponents) > 1 and all(x[0] == "Symbol" and x[1].isupper() for x in exponents):
+        return symbols_of(["List", *exponents])
     for (first, one), (last, other) in itertools.combinations(enumerate(factors), 2):
         inverse = ["Pow", one, ["Mul", MINUS_ONE, ["Rational", "1"]]] == other
         inverse |= ["Pow", other, ["Mul", MINUS_ONE, ["Rational", "1"]]] == one
@@ -146,6 +151,9 @@ def inferred_domains(trees: Iterable[Tree], domains: Domains) -> dict[str, dict[
         if inside := _signed_part(node):
             names = symbols_of(inside)
             found |= {name: ["real"] for name in names - CONSTANTS - {"m"} or names}
+    for node in walk(whole):
+        if node[0].endswith("GreaterThan") and (ZERO in node or MINUS_ONE in walk(node)):
+            found |= {side[1]: ["real"] for side in node[1:] if side[0] == "Symbol"}
     for node in walk(whole):
         squared = node[0] == "Pow" and node[1][0] == "Abs" and node[2] == ["Rational", "2"]
         if squared or node[0] in ("conjugate", "re", "im", "arg"):
