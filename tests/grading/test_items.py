@@ -23,6 +23,7 @@ LAYOUTS = {
     "labelled boxes": lambda r: lettered(r, "({0}) " + WORK + " $$\\boxed{{{2}}}$$"),
     "the template": lambda r: "Final Answer:\n" + lettered(r, "({1}) $\\boxed{{{2}}}$", "\n"),
     "one box": lambda r: f"{WORK}\n" + boxed(r",\quad ".join(r)),
+    "one box, with and": lambda r: boxed(r"\quad\text{and}\quad ".join(r)),
     "labels in a box": lambda r: boxed(lettered(r, r"\text{{({0}) }} {2}", r",\quad ")),
     "rows": lambda r: boxed(
         r"\begin{aligned}"
@@ -134,7 +135,9 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
             "(a) So $I = V/R$.\n(b) $P = V^2/R$.\nFinal Answer: \\boxed{I = 3V/R}",
             "undecided correct",
         ),
+        (["2mg"], "\\boxed{2mg}\nFinal Answer: $3mg$", "undecided"),
         # What the reply says of a result counts.
+        (["2mg"], r"It is minus $\boxed{2mg}$.", "undecided"),
         (NAMED, r"\boxed{I = V/R} or maybe $2V/R$. Next, \boxed{P = V^2/R}", "wrong correct"),
         (NAMED, r"$2 \times \boxed{V/R}$. Next, \boxed{P = V^2/R}", "undecided correct"),
         (NAMED, "\\boxed{I = V/R}\n\\boxed{P = V^2/R}\nNo, that is wrong.", "undecided undecided"),

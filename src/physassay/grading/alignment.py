@@ -121,10 +121,6 @@ class Alignment:
         name = self.items[index].name
         return bool(name and result.name and same_name(name, result.name))
 
-    def _labelled(self, index: int, result: Result) -> bool:
-        label = self.items[index].label
-        return _under(label, result)
-
     def _part(self, index: int) -> str:
         """An item's label. Failing that, its place tells, if there is a part for each item."""
         if any(item.label for item in self.items):
@@ -210,7 +206,7 @@ class Alignment:
         """Where neither a label nor a name tells two results apart, their order must."""
         for other, theirs in self._matched.items():
             told = any(
-                (self._labelled(own, r) and not self._labelled(rest, r))
+                (_under(self.items[own].label, r) and not _under(self.items[rest].label, r))
                 or (self.is_named(own, r) and not self.is_named(rest, r))
                 for own, rest, r in ((index, other, result), (other, index, theirs))
             )
@@ -238,7 +234,7 @@ class Alignment:
             same = self.is_named(index, other) or (other.name and other.name == result.name)
             if not _within(label, other.label) or (other.name and not same):
                 continue
-            if not same and other.rank < max(result.rank, Rank.SUMMARY):
+            if not same and other.rank < Rank.SUMMARY:
                 continue
             differs = self.judged(index, other.text).outcome == "wrong"
             unclaimed = self._is_spare(other) and (same or not self._is_wanted(index, other))
@@ -253,34 +249,39 @@ class Alignment:
 
     def _surely_offered(self, index: int) -> list[Result]:
         """What the reply gives for an item that nothing matches, where that is beyond doubt."""
-        item, part = self.items[index], self._part(index)
-        others = [n for n in range(len(self.items)) if n != index]
         free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
-        rivals = [n for n in others if n not in self._matched]
-        named = [
-            result
-            for result in free
-            if self.is_named(index, result)
-            and _within(part, result.label)
-            and not any(
-                self.is_named(n, result) and _within(self._part(n), result.label) for n in rivals
-            )
-        ]
-        if named:
-            return _firmest(named)
-        if part and not any(self._part(n) and _within(part, self._part(n)) for n in others):
-            labelled = _firmest([result for result in self.results if _under(part, result)])
-            if len(labelled) == 1 and item.label:
-                return labelled
-        else:
-            labelled = []
-        listed = _firmest(self.results)
-        in_place = len(listed) == len(self.items) and all(
-            self.judged(n, listed[n].text) for n in self._matched
+        offered = self._by_name(index, free) or self._by_label(index, free)
+        if not offered or offered[0].rank < Rank.SUMMARY:
+            return self._by_place(index, free) or offered
+        return offered
+
+    def _by_name(self, index: int, free: list[Result]) -> list[Result]:
+        rivals = set(range(len(self.items))) - self._matched.keys() - {index}
+
+        def may_be(item: int, result: Result) -> bool:
+            return self.is_named(item, result) and _within(self._part(item), result.label)
+
+        return _firmest(
+            [r for r in free if may_be(index, r) and not any(may_be(n, r) for n in rivals)]
         )
-        if in_place and listed[index].rank > Rank.SECTION and listed[index] in free:
-            return [listed[index]]
-        return labelled if len(labelled) == 1 and labelled[0] in free else []
+
+    def _by_label(self, index: int, free: list[Result]) -> list[Result]:
+        part, others = self._part(index), set(range(len(self.items))) - {index}
+        if any(self._part(n) and _within(part, self._part(n)) for n in others):
+            return []
+        found = _firmest([result for result in self.results if _under(part, result)])
+        return found if len(found) == 1 and (self.items[index].label or found[0] in free) else []
+
+    def _by_place(self, index: int, free: list[Result]) -> list[Result]:
+        """From a list of the key's length, or the only box for the only item that is left."""
+        listed = _firmest(self.results)
+        if not listed or listed[0].rank < Rank.SUMMARY:
+            return []
+        if len(listed) == len(self.items):
+            in_place = all(self.judged(n, listed[n].text) for n in self._matched)
+            return [listed[index]] if in_place and listed[index] in free else []
+        is_last = index == len(self._matched) == len(self.items) - 1
+        return listed if is_last and len(listed) == 1 and listed[0] in free else []
 
     def _qualified(self, index: int, result: Result) -> Verdict:
         """The verdict on a result, after all that the reply says of it."""

@@ -73,6 +73,8 @@ def around(text: str, statement: Statement) -> Found:
         return Found(problem="the formula is a bound or a denial")
     if re.search(r"\bor[ $*]*\Z", lead):
         found.rivals += [span for span, *_ in formulas(text, start, statement.start - 1)]
+    if scale := re.search(r"\b(?:minus|negative|half|twice|times)(?: of)?(?=[ $*]*\Z)", lead):
+        found.unsure = f"`{scale[0]}` may change the formula"
     if statement.rank != Rank.BOX and (doubt := _TENTATIVE.search(SPAN.sub("", lead))):
         found.unsure = f"the formula is not boxed, and follows `{doubt[0]}`"
     found.words = lead
