@@ -1,12 +1,20 @@
 """Compares a value that has a unit with a gold that has another."""
 
+import dataclasses
 from collections.abc import Callable
 
 from physassay.grading import units
+from physassay.grading.equations import degrees
 from physassay.grading.units import Convention, UnknownUnit
 from physassay.grading.verdict import Verdict
-from physassay.values.tree import Tree
+from physassay.values.tree import ONE, Tree, inverse, rational, substituted, symbols_of, walk
 
+OTHER_DIMENSION = "have different dimensions"
+_PI: Tree = ["Const", "pi"]
+_PER_TURN = inverse(["Mul", ["Rational", "2"], _PI])
+# Each by the spelling of its unit.
+_CONSTANTS = {name: name for name in ("c", "e", "k_B", "m_e", "m_p", "a_0", "R")}
+_CONSTANTS |= {"hbar": "ħ", "h": "planck_constant", "mu_B": "μ_B", "g": "standard_gravity"}
 _PARTS = {"ppm": "1/1000000", "ppb": "1/1000000000"}
 
 
@@ -39,13 +47,17 @@ def in_unit(
     if not given or not wanted:
         verdict = passes(value)
         if given and verdict.verdict == "wrong" and _passes_in_si(value, given, passes):
-            return Verdict("undecided", "it matches in SI units, and the gold names no unit")
+            return Verdict("undecided", "it matches in another unit, and the gold names no unit")
         return verdict
     try:
         ways = units.conversions(given, wanted, declared)
     except UnknownUnit as unknown:
         return Verdict("undecided", f"the unit is not {wanted}, and `{unknown}` is unknown")
-    verdict = Verdict("wrong", f"{given} and {wanted} have different dimensions")
+    if units.counts_cycles(given, wanted) and _PI in walk(value):
+        # In "2π × 1 GHz" the cycles have been turned into radians already.
+        ways = units.conversions(given, wanted, (*declared, "cycles"))
+        ways = [dataclasses.replace(way, factor=["Mul", way.factor, _PER_TURN]) for way in ways]
+    verdict = Verdict("wrong", f"{given} and {wanted} {OTHER_DIMENSION}")
     for way in ways:
         found = passes(way(value))
         if way.rests_on and (found or way.likely):
@@ -60,4 +72,21 @@ def _passes_in_si(value: Tree, unit: str, passes: Callable[[Tree], Verdict]) -> 
         conversion = units.to_si(unit)
     except UnknownUnit:
         return False
-    return passes(conversion(value)).correct
+    powers = (["Pow", ["Rational", "10"], rational(n)] for n in (3, -3, 6, -6, 9, -9, 2, -2))
+    prefixed = (["Mul", value, power] for power in powers if value[0] not in ("List", "Matrix"))
+    return any(map(passes, [conversion(value), *prefixed]))
+
+
+def in_constants(value: Tree) -> tuple[Tree, str] | None:
+    """A multiple of constants of nature, such as 0.6c, as a number and a unit."""
+    names = sorted(symbols_of(value))
+    if not names or not {*names} <= _CONSTANTS.keys():
+        return None
+    unit = ""
+    for name in names:
+        powers = degrees(value, name)
+        if not powers or len(powers) > 1:
+            return None
+        unit += f" {_CONSTANTS[name]}^{min(powers)}"
+        value = substituted(value, ["Symbol", name], ONE)
+    return value, unit.strip()
