@@ -1,6 +1,7 @@
 """A whole reply against a key of several results."""
 
 import random
+import re
 
 import pytest
 
@@ -72,7 +73,8 @@ def test_a_key_passes_in_each_layout_and_its_mutations_do_not(grader, layout):
 
         assert outcomes(key) == ("correct", ["correct"] * len(key))
         flipped = values[0][1:] if values[0][0] == "-" else f"-{values[0]}"
-        mistaken = equations(names, [flipped, *values[1:]])
+        assert outcomes(equations(names, [flipped, *values[1:]]))[0] != "correct"
+        mistaken = equations(names, [re.sub(r"\d+", "5000", values[0], count=1), *values[1:]])
         assert outcomes(mistaken) == ("wrong", ["wrong"] + ["correct"] * (len(key) - 1))
         swapped = [values[1], values[0], *values[2:]]
         assert outcomes(equations(names, swapped))[0] != "correct"
@@ -200,3 +202,21 @@ def test_a_formula_is_found_by_its_name_among_other_parts():
 def test_a_box_that_is_disowned_or_scaled_is_not_correct(reply, outcome):
     assert grade(reply, ["2 m g"], "items").outcome == outcome
     assert grade(reply, "2 m g", "formula").correct == (outcome == "correct")
+
+
+@pytest.mark.parametrize(
+    ("kind", "gold", "reply", "outcome"),
+    [
+        ("number", "-20 J", "The gas loses \\boxed{20 J}.", "undecided"),
+        ("number", "-20 J", "The gas takes up \\boxed{20 J}.", "wrong"),
+        ("number", "3e8", "Final Answer: 3 \times 10^8", "correct"),
+        ("number", "2", "\\boxed{n = 2}\n\n(Not $n=1$: that is the other chain.)", "correct"),
+        ("formula", "k/r", r"$\boxed{G = k/r}$ for each, so the total is $G = 2k/r$.", "undecided"),
+        ("formula", "C_p = 7R/2", r"$C_v = \boxed{7R/2}$", "undecided"),
+        ("choice", "B", "The answer is B because it is neutral.", "correct"),
+        ("choice", "B", "The answer is a triplet, option (C).", "wrong"),
+        ("choice", "A", "Answer: A value cannot be found.", "no_answer"),
+    ],
+)
+def test_words_beside_one_answer(kind, gold, reply, outcome):
+    assert grade(reply, gold, kind).outcome == outcome

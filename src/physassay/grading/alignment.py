@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from physassay.grading.formulas import value_of
 from physassay.grading.judging import Helpers
 from physassay.grading.locate import cues, pieces, remarks, scanner
 from physassay.grading.locate.scanner import Rank, Statement
 from physassay.grading.question import ItemQuestion
 from physassay.grading.results import judge_result, name_of, same_name, split_results
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
+from physassay.values.tree import heads, symbols_of
 
 _MOST_RESULTS, _MOST_OFFERS = 60, 8
 _SERIES = (list("abcdefgh"), [str(n) for n in range(1, 100)], ["i", "ii", "iii", "iv", "v", "vi"])
@@ -90,7 +92,8 @@ class Alignment:
         self.results = results(text, items)
         self._verdicts: dict[tuple[int, str], Verdict] = {}
         self._cpu_left = float(helpers.cpu_seconds)  # one allowance for the whole reply
-        self._parts = {result.label.partition("(")[0] for result in self.results}
+        labels = scanner.labels(text) | {result.label for result in self.results}
+        self._parts = {label.partition("(")[0] for label in labels}
         self._matched: dict[int, Result] = {}
 
     def verdicts(self) -> list[Aligned]:
@@ -252,18 +255,20 @@ class Alignment:
         free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
         offered = self._by_name(index, free) or self._by_label(index, free)
         if not offered or offered[0].rank < Rank.SUMMARY:
-            return self._by_place(index, free) or offered
-        return offered
+            offered = self._by_place(index, free) or offered or self._by_likeness(index, free)
+        return [result for result in offered if not self._is_stranger(index, result)]
 
     def _by_name(self, index: int, free: list[Result]) -> list[Result]:
-        rivals = set(range(len(self.items))) - self._matched.keys() - {index}
+        """Items that share a name take as many results of that name in their order."""
 
         def may_be(item: int, result: Result) -> bool:
             return self.is_named(item, result) and _within(self._part(item), result.label)
 
-        return _firmest(
-            [r for r in free if may_be(index, r) and not any(may_be(n, r) for n in rivals)]
-        )
+        named = _firmest([result for result in free if may_be(index, result)])
+        waiting = [n for n in self._unmatched() if any(may_be(n, result) for result in named)]
+        if len(waiting) < 2:
+            return named
+        return [named[waiting.index(index)]] if len(named) == len(waiting) else []
 
     def _by_label(self, index: int, free: list[Result]) -> list[Result]:
         part, others = self._part(index), set(range(len(self.items))) - {index}
@@ -274,14 +279,35 @@ class Alignment:
 
     def _by_place(self, index: int, free: list[Result]) -> list[Result]:
         """From a list of the key's length, or the only box for the only item that is left."""
-        listed = _firmest(self.results)
+        listed, everyone = _firmest(self.results), list(range(len(self.items)))
         if not listed or listed[0].rank < Rank.SUMMARY:
             return []
-        if len(listed) == len(self.items):
-            in_place = all(self.judged(n, listed[n].text) for n in self._matched)
-            return [listed[index]] if in_place and listed[index] in free else []
-        is_last = index == len(self._matched) == len(self.items) - 1
+        for places in (everyone, [n for n in everyone if self.items[n].question]):
+            if len(places) == len(listed):
+                placed = dict(zip(places, listed, strict=True))
+                in_place = all(self.judged(n, placed[n].text) for n in self._matched)
+                return [placed[index]] if in_place and placed[index] in free else []
+        is_last = self._unmatched() == [index] == everyone[-1:]
         return listed if is_last and len(listed) == 1 and listed[0] in free else []
+
+    def _by_likeness(self, index: int, free: list[Result]) -> list[Result]:
+        """The one result that has the item's letter, as T has that of T_left, if no other has."""
+        letters = [_letter(item.name) for item in self.items]
+        found = _firmest([result for result in free if _letter(result.name) == letters[index]])
+        alone = letters[index] and letters.count(letters[index]) == len(found) == 1
+        return found if alone and found[0].rank > Rank.SECTION else []
+
+    def _is_stranger(self, index: int, result: Result) -> bool:
+        """Whether a pure number has another letter, so that nothing shows it to be the item."""
+        item = self.items[index]
+        if item.label or not (item.question and item.name and result.name):
+            return False
+        gold = item.question.gold
+        pure = not (item.question.unit or "Quantity" in heads(gold) or symbols_of(value_of(gold)))
+        return pure and _letter(item.name) != _letter(result.name)
+
+    def _unmatched(self) -> list[int]:
+        return [n for n, item in enumerate(self.items) if item.question and n not in self._matched]
 
     def _qualified(self, index: int, result: Result) -> Verdict:
         """The verdict on a result, after all that the reply says of it."""
@@ -319,6 +345,10 @@ class Alignment:
     def _bears_on(self, index: int, result: Result, offer: str) -> bool:
         name = name_of(offer)
         return not name or name == result.name or bool(same_name(name, self.items[index].name))
+
+
+def _letter(name: str) -> str:
+    return re.split(r"[_^'(]", name)[0]
 
 
 def _firmest(found: list[Result]) -> list[Result]:

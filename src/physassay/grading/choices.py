@@ -7,7 +7,14 @@ from physassay.grading.verdict import Outcome, Verdict
 from physassay.notation.plain_text import normalise
 from physassay.values.tree import Tree
 
-_LETTER = r"(?:\(([A-Ja-j])\)|([A-J])\b(?!'| [a-z]{3,}(?<!and)\b)|([a-j])(?=[\s$*.)\x03]*\Z))"
+_LETTER = (
+    r"(?:\(([A-Ja-j])\)|([A-J])\b(?!'| (?!and\b|because\b|since\b)[a-z]{3,}\b)"
+    r"|([a-j])(?=[\s$*.)\x03]*\Z))"
+)
+# Words that end in their option, as "a singlet, option (C)" does.
+_DESCRIBED = re.compile(
+    r"(?i)(?:(?!\bnot\b|\bor\b).){1,120}, (?:which is )?(?=option \(?\w\)?\W*\Z)"
+)
 _CHOICE = re.compile(rf"[\s$*\x02\[]*(?i:(?:option|choice)s? )?[ *]*{_LETTER}[)$*\]\x03]*")
 _AND = re.compile(r" *(?:, *and|,|and|&)")
 
@@ -37,6 +44,10 @@ def grade(reply: str, gold: Tree) -> Verdict:
     markers = [*cues.WEAK_LABEL.finditer(text), *cues.LABEL.finditer(text)][-50:]
     starts = [marker.end() for marker in reversed(markers)] or [0, text.rfind("\n") + 1]
     found, end = next(filter(lambda pair: pair[0], (_chosen(text, at) for at in starts)), ("", 0))
+    if not found and markers and (worded := _DESCRIBED.match(text, starts[0])):
+        found, end = _chosen(text, worded.end())
+    if not found and cues.GIVING_UP.search(text, starts[0]):
+        return Verdict("no_answer", "the reply makes no choice")
     if not found or (not markers and "\n" in text[end:]):
         return Verdict("undecided" if markers else "no_answer", "no choice's letter is found")
 

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
+from physassay.grading import choices
 from physassay.grading.alignment import Aligned, Alignment
 from physassay.grading.judging import Helpers
 from physassay.grading.locate import cues, pieces, scanner
 from physassay.grading.locate.scanner import Rank
-from physassay.grading.question import ItemQuestion, Question
+from physassay.grading.question import CHOICE, ItemQuestion, Question
 from physassay.grading.results import name_of, read_key
 from physassay.grading.verdict import ItemVerdict, Verdict
 from physassay.storage.files import digest
@@ -39,6 +40,9 @@ def of_question(question: Question) -> tuple[ItemQuestion, ...]:
 
 def grade(reply: str, question: Question, helpers: Helpers) -> Verdict:
     alignment = Alignment(scanner.prepared(reply), question.items, helpers)
+    only = question.items[0].question if len(question.items) == 1 else None
+    if only and only.kind.name == CHOICE.name:
+        return whole(alignment, [Aligned(choices.grade(reply, only.gold))])
     if is_unfinished(alignment):
         missing = "the reply has no final answer"
         return whole(alignment, [Aligned(Verdict("no_answer", missing))] * len(question.items))

@@ -44,6 +44,8 @@ def read(reply: str, gold: Tree, unit: bool) -> Reading | None:
         whole = first[0] == "Matrix" or (first[0] == "List" and len(first) >= len(gold))
         if gold[0] != "List" or whole:
             return reading
+        if first[0] != "List" and reading.forms and re.search(r"[a-z]{3}.*\d", text[reading.end :]):
+            reading.unsure = "the list may be given in words"
         return number_lists.read(text, len(gold) - 1, unit) or reading
     except LimitError as error:
         return Reading(problem=str(error))
@@ -168,6 +170,8 @@ def _judge(reading: Reading, gold: Tree, matcher: Matcher) -> Verdict:
     if not verdict:
         if reading.percent and passes(Conversion(_HUNDRED)(without_units(answer))):
             return Verdict("undecided", "it matches only if the per cent sign is a unit")
+        if reading.signed and not reading.rivals and passes(_negated(answer)):
+            return Verdict("undecided", f"`{reading.signed}` may carry the sign")
         for other in differing(reading.doubts) if not reading.rivals else ():
             if passes(other):
                 return _doubted(other)
@@ -187,6 +191,14 @@ def _judge(reading: Reading, gold: Tree, matcher: Matcher) -> Verdict:
             narrow = matcher.match(number, ends[0], Fraction(1, 100), Fraction(0))
             return Verdict("undecided" if narrow else "wrong", "the ± range exceeds the tolerance")
     return Verdict("undecided", reading.unsure) if reading.unsure else verdict
+
+
+def _negated(tree: Tree) -> Tree:
+    number, unit = split(tree)
+    if number[0] in ("List", "Matrix"):
+        return tree
+    negated: Tree = ["Mul", MINUS_ONE, number]
+    return ["Quantity", negated, ["Str", unit]] if unit else negated
 
 
 def _doubted(other: Tree) -> Verdict:

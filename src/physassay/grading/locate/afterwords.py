@@ -152,6 +152,8 @@ def read(text: str, start: int, name: str, find: Finder[Value]) -> Afterwords[Va
         )
         for value, at, after in values if not foil or revising else ():
             before, lead = text[begin:at], text[max(start, at - 120) : at]
+            if re.search(r"(?i)\A\W*not[ $*]*(?:\S{1,20} ?= ?)?\Z", before):
+                continue  # it is ruled out
             really = _REALLY.search(before)
             offered = really or _PUT_FORWARD.search(lead) or (renamed and renamed.search(before))
             if revising:

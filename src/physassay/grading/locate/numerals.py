@@ -51,6 +51,7 @@ class Reading:
     problem: str = ""  # why the final answer is not one number
     unknown: bool = False  # it may be a number, in a notation that the grader lacks
     unsure: str = ""  # what is not understood, and could change the value
+    signed: str = ""  # a word of its sentence that may carry its sign
     after: "Afterwords[Tree] | None" = None
     end: int = 0
 
@@ -269,6 +270,8 @@ def look_ahead(text: str, start: int, reading: Reading, sought: Sought) -> None:
     end = cues.sentence_end(text, alternative.end() if alternative else position)
     _rest_of_sentence(text, position, end, reading, sought)
     _unit_nearby(text, cues.sentence_start(text, start), position, end, reading, sought)
+    if word := cues.SIGNED.search(text, cues.sentence_start(text, start), end):
+        reading.signed = word[0]
     name = re.search(r"([^\s$\x02:*]+) *[=≈]", text[start : reading.end])
     reading.after = afterwords_of(text, position, name[1] if name else "", sought)
 

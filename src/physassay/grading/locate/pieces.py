@@ -64,7 +64,7 @@ def branches(text: str) -> list[str]:
 
 
 def trimmed(text: str) -> str:
-    return _EDGES.sub("", text).strip()
+    return re.sub(r"(?<=[a-zA-Z])[.,;] *\}\Z", "}", _EDGES.sub("", text).strip())
 
 
 def without_opening(text: str) -> Piece:

@@ -20,6 +20,7 @@ _TENTATIVE = cues.words(
     r"\b(?:not|cannot|unable|never|either|perhaps|maybe|could|might|would|suppose|guess|wrong\w*"
     r"|naive\w*|minus|half|twice)\b|n't\b"
 )
+_CONCLUDES = re.compile(r"\b(?:so|but|however|hence|thus|therefore)\b.* (?:is|be)[ :*]*\Z")
 _MENTIONS = re.compile(r"\b(?:where|with|for|which|since|as|than|when|in|at|of|if)\b")
 
 
@@ -139,7 +140,7 @@ def _followed(text: str, end: int, found: Found) -> Found:
         before = text[end:at]
         if cues.HEDGE.search(before):
             found.rivals.append(span)
-        elif not _MENTIONS.search(before):
+        elif not _MENTIONS.search(before) or _CONCLUDES.search(before):
             found.doubts.append(span)
     after = afterwords.read(text, end, "", lambda a, b: formulas(text, a, b))
     if after.last and after.replaces:

@@ -16,12 +16,17 @@ _REASONING = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}", re.IGNORECASE)
 _CONTROL = re.compile(
     r"<[|｜][a-zA-Z][\w▁]{2,30}[|｜]>|</s>|</?(?:eos|pad|end_of_turn|output|response|solution)>"
 )
+# TeX that went into JSON with single backslashes, so that \times became a tab and "imes".
+_UNESCAPED = re.compile(r"\t(?=imes|ext|heta|frac|au\b|an\b)|\f(?=rac)|[\b](?=oxed|eta|egin|ar\b)")
+_ESCAPES = {"\t": r"\t", "\f": r"\f", "\b": r"\b"}
 _NUMERIC_LINE = re.compile(r"[ \t]*(?:\w+ *= *)?[-+\[(]*\.?[0-9][-+0-9.,eEdDj/*()\[\] \t]*(?:#.*)?")
 _ANSWER_KEYS = ("final_answer", "answer", "value", "result")
 _MOST_LINES = 2_000
 
 
 def visible(reply: str) -> str:
+    if "\t" in reply or "\f" in reply or "\b" in reply:
+        reply = _UNESCAPED.sub(lambda found: _ESCAPES[found[0]], reply)
     if "<" in reply or "[" in reply or "◁" in reply:
         reply = _CONTROL.sub(" ", _without_reasoning(reply))
     return reply

@@ -6,6 +6,7 @@ BOX_OPEN and BOX_CLOSE. `prepared` makes it so and keeps the TeX, and `normalise
 
 import bisect
 import enum
+import functools
 import re
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ _SYMBOL = re.compile(r"\\?[a-zA-Z]+(?:_\S+)?|")
 _ROMAN = r"i{1,3}|iv|vi?"
 _PART = re.compile(
     r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:"
-    r"(?i:(?:(?:final )?(?:answer|solution) )?(?:for |to )?(?:part|step(?= \()) "
+    r"(?i:(?:(?:step )?\d\d?[.):][ *]+)?(?:now,? )?(?:(?:final )?(?:answer|solution) )?"
+    r"(?:for |to )?(?:part|step(?= \()) "
     r"\(?(?P<worded>[a-h1-9])\b\)?)"
     r"|\((?P<bracketed>[a-hj-uw-z]|\d\d?)\)(?![-+/^]|\*[^*])|(?P<bare>[a-h])(?:\)|\.(?= ))"
     rf"|(?P<step>\d\d?)[.)](?=[ *])|(?i:part )?(?=\((?:{_ROMAN})\)))[ *]*(?:\((?P<sub>{_ROMAN})\))?"
@@ -52,6 +54,8 @@ _VERB = re.compile(r".*\b(?:is|are) (?:about |approximately )?")
 _PLAIN_LEAD = re.compile(r".*(?:\b(?!sin|cos|tan|exp|log)[a-zA-Z][a-z]{2,},? |\bis |\b[Ss]o,? )")
 _THEREFORE = re.compile(r"(?i)[\s*•-]*(?:thus|therefore|hence|so|finally)\b[^$]*\Z")
 _NEXT_STEP = re.compile(r"[ .*]*\n\s*(?:#|---|──|\**(?:Step )?\d\d?[.):] )")
+# It starts on another quantity, which it names.
+_NEXT_PARAGRAPH = re.compile(r"[ .*]*\n\s*(?:The|Next|Now)\b[^$]{0,200}\$[^$=]{1,60}=")
 _NAMED_BEFORE = re.compile(r"\$([^$=\n]{1,30})\$[ *]*(?::|=| is)[ *$]*\Z")
 _LEFT_SIDE = re.compile(
     rf"(?:\$|,|;|quad|\\\\)([^$=,;{BOX_CLOSE}]{{1,60}}?)(?:=|≈|\\approx)"
@@ -166,6 +170,11 @@ def _unmarked(text: str) -> list[Statement]:
     return _concluding(text, stated) if stated and stated[-1].end >= end else []
 
 
+def labels(text: str) -> set[str]:
+    """Those of the reply's sections, whether or not they state a formula."""
+    return {section.label for section in _sections(text)}
+
+
 def last_summary(text: str) -> int:
     """Where the last summary begins, or 0."""
     return max((heading.start() for heading in _SUMMARY.finditer(text)), default=0)
@@ -186,10 +195,13 @@ def working(text: str) -> list[Statement]:
 
 
 def concludes(text: str, statement: Statement) -> bool:
-    """Whether a formula of the working is drawn as a conclusion, or ends a numbered step."""
+    """Whether a formula of the working is a conclusion, or ends a step or a paragraph."""
     lead = text[max(0, statement.start - 160) : statement.start].rstrip(" \n")
     sentence = lead[cues.sentence_start(lead, len(lead)) :]
-    return bool(_THEREFORE.match(sentence) or _NEXT_STEP.match(text, statement.end))
+    if _THEREFORE.match(sentence) or _NEXT_STEP.match(text, statement.end):
+        return True
+    turn = _NEXT_PARAGRAPH.match(text, statement.end)
+    return bool(turn and not cues.CONDITION.search(turn[0]) and not cues.CORRECTION.search(turn[0]))
 
 
 def given_name(text: str, statement: Statement) -> str:
@@ -203,6 +215,7 @@ def given_name(text: str, statement: Statement) -> str:
     return named[1].strip(" &") if named else ""
 
 
+@functools.lru_cache(4)
 def _sections(text: str) -> list[_Section]:
     """A summary lasts until the reply goes on to a part that it has not yet treated."""
     marks = [*_PART.finditer(text), *_SUMMARY.finditer(text)]
