@@ -22,7 +22,7 @@ from physassay.notation.number_syntax import without_units
 from physassay.notation.plain_text import normalise
 from physassay.values.exact import NotExact, exact
 from physassay.values.render import brief
-from physassay.values.tree import LimitError, Tree, fraction, heads, minus, walk
+from physassay.values.tree import MINUS_ONE, LimitError, Tree, fraction, heads, minus, walk
 
 _HUNDRED: Tree = ["Rational", "100"]
 
