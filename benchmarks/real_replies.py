@@ -135,7 +135,7 @@ def main() -> None:
             return questions[identity]
 
         # Both graders are timed warm, with their libraries loaded.
-        for gold, answer in ((r"\sin 2x", r"2\sin x\cos x"), (r"1 \text{ km}", r"9 \text{ m}")):
+        for gold, answer in ((r"\sin 2x", r"2\sin x\cos x"), (r"1 \text{ eV}", r"9 \text{ erg}")):
             grader.grade(rf"\boxed{{{answer}}}", grader.question([gold], "items"))
         workers = psutil.Process().children(recursive=True)
         timed, started, slowest = replies[:: arguments.every], cpu(workers), 0.0

@@ -106,6 +106,17 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
             "(b) (i) \\boxed{2mg}\n(ii) \\boxed{5mg}",
             "correct correct",
         ),
+        (
+            ["x = a, y = 2a", "z = 3a"],
+            r"\boxed{y = 2a} \boxed{z = 3a} \boxed{x = a}",
+            "correct correct",
+        ),
+        (
+            ["x = a, y = 2a", "z = 3a"],
+            r"\boxed{y = 5a} \boxed{z = 3a} \boxed{x = a}",
+            "wrong correct",
+        ),
+        (["K", "2 K"], "(a) The result is $K$.\n(b) It is $2K$.", "correct correct"),
         (["x = 0", "y = 0"], r"\boxed{0}", "correct undecided"),
         (
             ["B = 0", "B = k/r"],

@@ -110,6 +110,10 @@ class Alignment:
                 bisect.insort(self.results, match, key=lambda result: result.statement.start)
         return [self._aligned(index) for index in indices]
 
+    def leaves_out_a_box(self, aligned: list[Aligned]) -> bool:
+        used = {result.statement for _, result in aligned if result}
+        return any(r.rank == Rank.BOX and r.statement not in used for r in self.results)
+
     def judged(self, index: int, text: str) -> Verdict:
         question = self.items[index].question
         if not question or self._cpu_left <= 0:
@@ -123,6 +127,10 @@ class Alignment:
     def is_named(self, index: int, result: Result) -> bool:
         name = self.items[index].name
         return bool(name and result.name and same_name(name, result.name))
+
+    def _agrees(self, index: int, result: Result) -> bool:
+        other = same_name(self.items[index].name, result.name) is False
+        return not other and self.judged(index, result.text).correct
 
     def _part(self, index: int) -> str:
         """An item's label. Failing that, its place tells, if there is a part for each item."""
@@ -152,7 +160,7 @@ class Alignment:
             taken = any(result is other for other in self._matched.values())
             # A chain may give a formula for one item and its number for the next.
             shared = len(_CHAIN.findall(result.text)) > 1 and self.is_named(index, result)
-            if (not taken or shared) and self.judged(index, result.text):
+            if (not taken or shared) and self._agrees(index, result):
                 return result
         return None
 
@@ -181,10 +189,9 @@ class Alignment:
 
     def _is_spare(self, result: Result) -> bool:
         """Whether a result is neither matched nor a repetition of one that is."""
-        return not any(
-            self._open_to(index, result) and self.judged(index, result.text)
-            for index in self._matched
-        )
+        if result in self._matched.values():
+            return False
+        return not any(self._open_to(n, result) and self._agrees(n, result) for n in self._matched)
 
     def _aligned(self, index: int) -> Aligned:
         if not self.items[index].question:
@@ -239,9 +246,9 @@ class Alignment:
                 continue
             if not same and other.rank < Rank.SUMMARY:
                 continue
-            differs = self.judged(index, other.text).outcome == "wrong"
-            unclaimed = self._is_spare(other) and (same or not self._is_wanted(index, other))
-            if (differs or other.rank > result.rank) and unclaimed:
+            if (not same and self._is_wanted(index, other)) or not self._is_spare(other):
+                continue
+            if other.rank > result.rank or self.judged(index, other.text).outcome == "wrong":
                 return f"{DOUBT} {other.text[:80]}"
         return ""
 

@@ -1,6 +1,8 @@
 """Reads a key's entries as items, and grades a reply against them."""
 
+import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from physassay.grading import choices
@@ -9,9 +11,12 @@ from physassay.grading.judging import Helpers
 from physassay.grading.locate import cues, pieces, scanner
 from physassay.grading.locate.scanner import Rank
 from physassay.grading.question import CHOICE, ItemQuestion, Question
-from physassay.grading.results import name_of, read_key
+from physassay.grading.results import name_of, read_key, split_results
 from physassay.grading.verdict import ItemVerdict, Verdict
 from physassay.storage.files import digest
+
+_ORDER = ("no_answer", "wrong", "undecided", "correct")
+_MISSING = "the reply has no final answer"
 
 
 def entries(key: list[str], context: str = "") -> tuple[ItemQuestion, ...]:
@@ -39,17 +44,43 @@ def of_question(question: Question) -> tuple[ItemQuestion, ...]:
 
 
 def grade(reply: str, question: Question, helpers: Helpers) -> Verdict:
-    alignment = Alignment(scanner.prepared(reply), question.items, helpers)
-    only = question.items[0].question if len(question.items) == 1 else None
-    if only and only.kind.name == CHOICE.name:
-        return whole(alignment, [Aligned(choices.grade(reply, only.gold))])
-    if is_unfinished(alignment):
-        missing = "the reply has no final answer"
-        return whole(alignment, [Aligned(Verdict("no_answer", missing))] * len(question.items))
-    return whole(alignment, alignment.verdicts())
+    members = [_members(item) for item in question.items]
+    alignment = Alignment(scanner.prepared(reply), list(itertools.chain(*members)), helpers)
+    if _is_unfinished(alignment):
+        aligned = [Aligned(Verdict("no_answer", _MISSING))] * len(alignment.items)
+    else:
+        aligned = alignment.verdicts()
+    only = alignment.items[0].question if len(aligned) == 1 else None
+    if only and only.kind.name == CHOICE.name and not aligned[0].result:
+        aligned = [Aligned(choices.grade(reply, only.gold))]
+    verdicts = (verdict for verdict, _ in aligned)
+    each = [_together(list(itertools.islice(verdicts, len(own)))) for own in members]
+    return whole(question.items, each, alignment.leaves_out_a_box(aligned), alignment.text)
 
 
-def is_unfinished(alignment: Alignment) -> bool:
+def _members(item: ItemQuestion) -> list[ItemQuestion]:
+    """An entry such as `a = 1, b = 2` is one item, whose results a reply may state apart."""
+    whole = item.question
+    if not whole or whole.gold[0] not in ("Items", "And") or not whole.typed:
+        return [item]
+    texts = [part for piece in pieces.divided(whole.typed) for part in split_results(piece.text)]
+    members = []
+    for text in texts:
+        text = pieces.without_opening(text).text
+        if own := read_key(text, whole.context, whole.unit):
+            own = replace(own, written=whole.written, domains=whole.domains)
+            own = own if whole.written else replace(own, rtol=whole.rtol, atol=whole.atol)
+        members.append(ItemQuestion(item.label, name_of(text), text, own))
+    return members if len(members) > 1 else [item]
+
+
+def _together(verdicts: list[Verdict]) -> Verdict:
+    worst = min(verdicts, key=lambda verdict: _ORDER.index(verdict.outcome))
+    read = all(verdict.answer for verdict in verdicts)
+    return worst._replace(answer=", ".join(v.answer for v in verdicts) if read else "")
+
+
+def _is_unfinished(alignment: Alignment) -> bool:
     """Whether a reply marks nothing as its answer, and states no result before it breaks off."""
     if any(result.rank == Rank.BOX for result in alignment.results):
         return False
@@ -59,26 +90,27 @@ def is_unfinished(alignment: Alignment) -> bool:
     return not re.search(r"[\d$=]", text) or (len(text) > cues.WINDOW and text[-1] not in ".$*")
 
 
-def whole(alignment: Alignment, aligned: list[Aligned]) -> Verdict:
-    """Correct if every item is, wrong if any is, and otherwise undecided."""
+def whole(
+    asked: Sequence[ItemQuestion], verdicts: list[Verdict], has_more: bool, reply: str
+) -> Verdict:
+    """Correct if every item is, wrong if any is, and otherwise undecided.
+
+    A review holds for every reply with the same answer. So if a person would have to read this
+    reply for anything that its items do not show, a hash makes the answer this reply's alone.
+    """
     items = tuple(
         ItemVerdict(item.label, item.name, verdict.outcome, verdict.reason, verdict.answer)
-        for item, (verdict, _) in zip(alignment.items, aligned, strict=True)
+        for item, verdict in zip(asked, verdicts, strict=True)
     )
-    order = ("no_answer", "wrong", "undecided", "correct")
-    number, worst = min(enumerate(items, 1), key=lambda pair: order.index(pair[1].outcome))
+    number, worst = min(enumerate(items, 1), key=lambda pair: _ORDER.index(pair[1].outcome))
+    if worst.outcome == "no_answer":
+        return Verdict("no_answer", worst.reason, items=items)
     reason = worst.reason
-    if len(items) > 1 and worst.outcome != "no_answer":
+    if len(items) > 1:
         called = f"({worst.label})" if worst.label else str(number)
         reason = "every item agrees" if worst.outcome == "correct" else f"item {called}: {reason}"
-    # A review holds for every reply with the same answer. If a person would have to read this
-    # reply for anything that is not in the answer, a hash makes the answer this reply's alone.
-    used = {result.statement for _, result in aligned if result}
     read = all(item.outcome in ("correct", "wrong") and item.answer for item in items)
-    spare = any(r.statement not in used and r.rank == Rank.BOX for r in alignment.results)
     answer = "; ".join(item.answer or "?" for item in items)
-    if not read or (spare and worst.outcome != "correct"):
-        answer += f" (reply {digest(alignment.text)})"
-    return Verdict(
-        worst.outcome, reason, "" if worst.outcome == "no_answer" else answer, items=items
-    )
+    if not read or (has_more and worst.outcome != "correct"):
+        answer += f" (reply {digest(reply)})"
+    return Verdict(worst.outcome, reason, answer, items=items)

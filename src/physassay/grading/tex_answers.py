@@ -71,7 +71,8 @@ def _members(question: Question) -> list[ItemQuestion]:
 def _by_members(alignment: Alignment, question: Question, helpers: Helpers) -> Verdict:
     """The verdict on a gold of several values, which the reply states one by one."""
     aligned = alignment.verdicts()
-    verdict = items.whole(alignment, aligned)._replace(items=())
+    each, has_more = [verdict for verdict, _ in aligned], alignment.leaves_out_a_box(aligned)
+    verdict = items.whole(alignment.items, each, has_more, alignment.text)._replace(items=())
     stated = sorted((result for _, result in aligned if result), key=alignment.results.index)
     if len(stated) < len(aligned):
         return verdict

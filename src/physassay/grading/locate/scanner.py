@@ -25,7 +25,10 @@ _DISPLAY = re.compile(
 )
 SPAN = re.compile(rf"\$([^$]+)\$|{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
 _BOXED = re.compile(rf"{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
-_SYMBOL = re.compile(r"\\?[a-zA-Z]+(?:_\S+)?|")
+_SYMBOL = re.compile(r"\\?[a-zA-Z]+(?:_[^\s=]+)?|")
+_LONE_SYMBOL = re.compile(
+    r"(?m)(?:^|(?<=\) )|(?<=is )|(?<=: ))\$ *(\\?[a-zA-Z]+(?:_[^\s$=]+)?) *\$(?=[ .]*$)"
+)
 _ROMAN = r"i{1,3}|iv|vi?"
 _PART = re.compile(
     r"(?m)^(?:[^\S\n]|[#*>•$-])*(?:"
@@ -275,6 +278,7 @@ def _stated(text: str, start: int, end: int, rank: Rank, label: str) -> list[Sta
 def _written(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
     """The formulas of a stretch, whether in TeX or in a line of plain text."""
     typeset, plain = formulas(text, start, end), []
+    typeset += [(bare(m[1]), *m.span()) for m in _LONE_SYMBOL.finditer(text, start, end)]
     for line in re.compile(r"[^\n]+").finditer(text, start, end):
         begin, stop = line.span()
         if stop - begin < 400 and not any(begin < b and a < stop for _, a, b in typeset):
