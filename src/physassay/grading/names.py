@@ -38,7 +38,7 @@ def normal(name: str) -> str:
     name = _VARIABLES.sub("", usual(name)).replace("mathcal", "")
     name = re.sub(r"^⟨(\w+)⟩$", r"bar\1", name)
     name = re.sub(r"^(Delta|bar|d?dot)?(?:vec|hat)|^\|(\w+)⟩$", r"\1\2", name)
-    if " " in name or re.fullmatch("[A-Z][a-z]{5,}", name) and name != "Lambda":
+    if " " in name or (re.fullmatch("[A-Z][a-z]{5,}", name) and name != "Lambda"):
         return name if name.startswith("Delta") else name.lower()
     return name
 
@@ -47,7 +47,8 @@ def spelling(name: str) -> str:
     """One form for the ways of writing a symbol, such as ω_c and ω_C, or e_x and î."""
     if unit := _UNIT_VECTOR.fullmatch(usual(name)):
         return "hat" + {"i": "x", "j": "y", "k": "z"}.get(unit[1], unit[1])
-    base, mark, tag = _VARIABLES.sub("", usual(name)).partition("_")
+    name = re.sub(r"^([a-zA-Z]+)\(0\)$", r"\1_0", usual(name))
+    base, mark, tag = _VARIABLES.sub("", name).partition("_")
     return "const" if base.startswith("const") else base + mark + tag.lower()
 
 
@@ -70,6 +71,8 @@ def kinship(one: str, other: str) -> Kinship:
     if ours.tag != theirs.tag and all(map(_CONTRASTS.fullmatch, tags)):
         return "other"
     bases = [part.base.removeprefix("Delta") or "Delta" for part in (ours, theirs)]
+    if {base.lower() for base in bases} == {"r", "d"}:  # a radius and a diameter
+        return "other"
     letters = [set(base.split()) for base in bases]
     groups = [[group for group in _GROUPS if group & held] for held in letters]
     if {"diameter", "radius"} & {*letters[0], *letters[1]} and bases[0] != bases[1]:
@@ -77,7 +80,12 @@ def kinship(one: str, other: str) -> Kinship:
     if bases[0] != bases[1] and not any(group in groups[1] for group in groups[0]):
         return "other" if all(groups) else "unknown"
     indices = all(re.fullmatch("[ijklmn]+", tag) for tag in tags)
-    return "alike" if ours.tag == theirs.tag or not all(tags) or indices else "unknown"
+    abbreviated = max(tags, key=len).startswith(min(tags, key=len)) and not any(
+        map(str.isdigit, tags)
+    )
+    return (
+        "alike" if ours.tag == theirs.tag or not all(tags) or indices or abbreviated else "unknown"
+    )
 
 
 def variables(name: str) -> list[str]:

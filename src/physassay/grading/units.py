@@ -110,6 +110,10 @@ def to_si(unit: str) -> Conversion:
     return Conversion(_exactly(_in_si(_read(unit))[0]))
 
 
+def size_in_si(unit: str) -> Fraction:
+    return _in_si(_read(unit))[0]
+
+
 def _read(unit: str) -> Factors:
     if not (found := factors(unit, strict=False)):
         raise UnknownUnit(unit)
@@ -138,11 +142,16 @@ def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> li
     if is_same(given, wanted):
         return [Conversion()]
     source, target = _read(given), _read(wanted)
-    (scale, plain), (other_scale, other_plain) = _without_prefixes(source), _without_prefixes(target)
+    (scale, plain), (other_scale, other_plain) = (
+        _without_prefixes(source),
+        _without_prefixes(target),
+    )
     if plain == other_plain and (scale - other_scale).denominator == 1:
         return [Conversion(rational(Fraction(10) ** int(scale - other_scale)))]
     pairs = itertools.product(*((unit, _read_otherwise(unit)) for unit in (source, target)))
-    source, target = next((p for p in pairs if _in_si(p[0])[1] == _in_si(p[1])[1]), (source, target))
+    source, target = next(
+        (p for p in pairs if _in_si(p[0])[1] == _in_si(p[1])[1]), (source, target)
+    )
     (size, dimension), (other_size, other) = _in_si(source), _in_si(target)
     ratio, rests_on = size / other_size, ""
     if dimension != other:
@@ -152,6 +161,8 @@ def conversions(given: str, wanted: str, declared: tuple[Convention, ...]) -> li
     gaussian = [any("_as_si" in name for name, _ in unit) for unit in (source, target)]
     if gaussian[0] != gaussian[1] and "gaussian" not in declared:
         rests_on = "the convention `gaussian`"
+    if _power(source, "steradian") != _power(target, "steradian"):
+        rests_on = "whether it is per unit of solid angle"
     # To Pint a radian is 1, and so a hertz is a radian a second.
     cycles = _power(source, "hertz") - _power(target, "hertz")
     angles = _power(target, *_ANGLES) - _power(source, *_ANGLES)
