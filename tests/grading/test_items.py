@@ -154,8 +154,8 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
         (NAMED, r"\boxed{I = V/R} or maybe $2V/R$. Next, \boxed{P = V^2/R}", "wrong correct"),
         (NAMED, r"$2 \times \boxed{V/R}$. Next, \boxed{P = V^2/R}", "undecided correct"),
         (NAMED, "\\boxed{I = V/R}\n\\boxed{P = V^2/R}\nNo, that is wrong.", "undecided undecided"),
-        (["Q = -20 k"], r"The gas loses $\boxed{20 k}$.", "undecided"),
-        (["Q = -20 k"], r"The gas takes up $\boxed{20 k}$.", "wrong"),
+        ([r"Q = -20 \text{ J}"], r"The gas loses $\boxed{20 \text{ J}}$.", "undecided"),
+        ([r"Q = -20 \text{ J}"], r"The gas takes up $\boxed{20 \text{ J}}$.", "wrong"),
         (NAMED, "I give up.", "no_answer no_answer"),
     ],
 )
