@@ -129,7 +129,9 @@ class Alignment:
         return bool(name and result.name and same_name(name, result.name))
 
     def _agrees(self, index: int, result: Result) -> bool:
-        other = same_name(self.items[index].name, result.name) is False
+        names = (self.items[index].name, result.name)
+        # A compound left side may be that of the same equation, rearranged.
+        other = same_name(*names) is False and not re.search(r"[/*]", "".join(names))
         return not other and self.judged(index, result.text).correct
 
     def _part(self, index: int) -> str:
