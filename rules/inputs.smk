@@ -106,7 +106,7 @@ def beside_graded():
     families = (PLAN.corpus[name] for name in PLAN.families)
     drawn = (f for f in families if any(part.comparison for part in f.problem.parts.values()))
     overlays = (WORKSPACE.results / "overlays" / family.id for family in drawn)
-    return [WORKSPACE.results / "attempts.csv", *overlays]
+    return [WORKSPACE.results / "attempts.csv", WORKSPACE.results / "items.csv", *overlays]
 
 
 def get_replies(wildcards):

@@ -24,6 +24,7 @@ rule grade:
         statements=STATEMENTS,
     output:
         table="results/attempts.csv",
+        items_table="results/items.csv",
         graded=GRADED,
     log:
         "results/logs/grade.log",

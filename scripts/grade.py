@@ -79,10 +79,11 @@ def main(
         cache.put(family, by_family.pop(family, []), kept, whole)
         lasting &= whole
     cache.save()
-    blocks, rows, count = cache.outputs()
+    blocks, rows, item_rows, count = cache.outputs()
     known = max(0, count - verdicts.new)
     print(f"Graded {verdicts.new} new answers; {known} were known.", file=sys.stderr)
     write_blocks(output, keys.header(plan, name if lasting else "", given), blocks)
+    write_bytes(table.with_name("items.csv"), item_rows)
     write_bytes(table, rows)
 
 

@@ -56,6 +56,20 @@ def context(
     return leaderboard.Context(external, frozen, parts, plan.critpt_prompts(), released, closed)
 
 
+def warn_of_unmatched(reviews: Reviews, graded: list[Graded], key: AnswerKey) -> None:
+    """A decision names its answer by the value that was read, which a new reader may change."""
+    if not reviews.history:
+        return
+    tried = columns.groups((a for a in graded if not a.control), ("family", "variant", "part"))
+    for where, attempts in tried.items():
+        for review in reviews.unmatched(key[where], columns.column(attempts, "answer_id")):
+            warn(
+                f"the review that {review.decision}s the answer {review.answer} counts for no "
+                "attempt. Either its entry is not in this run, or the answer now reads "
+                f"differently. To decide it again, see `physassay review {' '.join(where)}`."
+            )
+
+
 def note_rounds(plan: Plan, graded: list[Graded], key: AnswerKey) -> None:
     entries = plan.config.selected()
 
@@ -75,7 +89,9 @@ def main(
     key = build(plan.corpus, certificates, plan.splits)
     models = {name: entry.model for name, entry in plan.config.selected().items()}
     cache = workspace.work / "doubts.json"
-    disputed, doubts = disputes.build(graded, key, Reviews(workspace), models, cache)
+    reviews = Reviews(workspace)
+    disputed, doubts = disputes.build(graded, key, reviews, models, cache)
+    warn_of_unmatched(reviews, graded, key)
     boards = Labels(workspace, plan.config, key, inputs.statements(plan, statements)).boards()
     known = releases.all_releases(workspace)
     released = releases.names_by_board(known, boards)

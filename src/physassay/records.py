@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from physassay.grading.verdict import Outcome, Verdict
+from physassay.grading.verdict import ItemVerdict, Outcome, Verdict
 from physassay.storage.files import digest
 from physassay.values.tree import Tree
 
@@ -142,6 +142,10 @@ class Evidence(Record, frozen=True, kw_only=True):
     accepted: Tree  # the value that was first certified, or last corrected
     corrections: list[Correction]
     controls: dict[str, Verdict] = {}  # by a hash of each reply
+    items: list["Evidence"] = []  # the same for each item. One that is prose has no gold.
+    assumptions: list[str] = []  # that the reader makes about a typed answer
+    typed: str = ""  # a hash of a typed answer's text
+    first_read: Tree | None = None  # that text as it was first certified, if it now reads otherwise
 
 
 class CertifiedVariant(Variant, frozen=True):
@@ -387,4 +391,5 @@ class Graded(Attempt, frozen=True, kw_only=True):
     review: str = ""
     overlay: str = ""
     before: dict[str, Ending] = {}  # its outcome before each erratum of its gold
+    items: tuple[ItemVerdict, ...] = ()
     source: int = 0  # tables list the models in turn, then the controls, then the imports

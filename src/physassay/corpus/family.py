@@ -119,10 +119,10 @@ class Family:
     @functools.cached_property
     def wording_key(self) -> str:
         """A hash of what is asked. A tolerance, a range or a line's length is no part of it."""
-        asked = {"kind", "unit", "symbols", "arguments", "question"}
+        asked = {"kind", "unit", "symbols", "arguments", "question", "name"}
         parts = {
             name: part.model_dump(mode="json", include=asked, exclude_defaults=True)
-            for name, part in self.problem.parts.items()
+            for name, part in (self.problem.parts | self.problem.singles).items()
         }
         paths = (self.folder / name for name in self.attached)
         files = [file_hash(path) for path in paths if path.is_file()]

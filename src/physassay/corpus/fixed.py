@@ -18,10 +18,14 @@ def completed(problem: Problem, folder: Path) -> Problem:
     if task and (path := folder / task.verifier / SPEC).is_file():
         # Read afresh, so that correcting the verifier's gold corrects ours.
         typed = numeric_gold(path)
-    parts = {
-        name: part.model_copy(update={"quantity": part.quantity or name, **typed})
-        for name, part in problem.parts.items()
-    }
+    parts = {}
+    for name, part in problem.parts.items():
+        items = [
+            item.model_copy(update={"quantity": item.quantity or f"{name}_{item.label}"})
+            for item in part.items
+        ]
+        own = {"items": items} if items else {"quantity": part.quantity or name, **typed}
+        parts[name] = part.model_copy(update=own)
     return problem.model_copy(update={"parts": parts})
 
 

@@ -2,6 +2,7 @@
 
 from physassay.corpus import attachments, parts
 from physassay.corpus.family import Family
+from physassay.corpus.schema import ITEMS
 from physassay.storage.files import digest
 
 
@@ -11,7 +12,8 @@ def text(family: Family, wording: str) -> str:
     blocks += [task.instruction for task in problem.tasks.values()]
     for name, part in problem.parts.items():
         precision = part.unit if problem.imported else parts.precision(part)
-        said = (part.question, precision, part.template)
+        template = parts.template(part) if part.kind == ITEMS else part.template
+        said = (part.question, precision, template)
         blocks += [f"[{name}] {words}" for words in said if words]
     if files := attachments.version(family, {}):
         blocks.append(f"[attachments] {files}")

@@ -61,6 +61,12 @@ SOLVERS: tuple[Solver, ...] = ("reference", "check")
 DERIVED = ("traps", "figures", "witnesses")  # programs that are given the gold
 REFEREES = "referees"  # the stage that runs the programs of all referees
 Role = Literal["reference", "check", "traps", "figures", "witnesses", "draw"]
+ITEMS = "items"  # the kind of a part that has them
+_OF_AN_ITEM = {
+    *("quantity", "kind", "rtol", "atol", "unit", "symbols", "alternatives", "conventions"),
+    *("significant_figures", "componentwise", "answer", "as_written"),
+}
+_NOT_WITH_ITEMS = ("arguments", "tests", "comparison", "needs")
 _TAKERS = {  # the kinds that take each key that not all do
     key: [name for name, taker in KINDS.items() if key in taker.traits.keys]
     for kind in KINDS.values()
@@ -113,6 +119,7 @@ class Symbol(Strict):
             "integer", "complex", "positive", "negative", "nonnegative", "nonpositive", "nonzero"
         ]
     ] = []
+    sort: Literal["scalar", "function", "vector", "operator"] | None = None  # else it is inferred
 
 
 class Part(Strict):
@@ -131,8 +138,10 @@ class Part(Strict):
     conventions: list[Convention] = []  # under which an answer in another unit is converted
     significant_figures: Annotated[int, Field(ge=1, le=50)] | None = None  # in place of rtol
     componentwise: bool = False  # the real and imaginary parts must each be within the tolerance
+    items: list["PartItem"] = []  # several results, each with its own gold and verdict
     # Of a fixed problem only:
     answer: Any = None
+    as_written: bool = False  # the answer is read as a key's entry, whose digits give the tolerance
     question: str = ""  # in place of a section of statement.md
     template: str = ""  # Python for the model to fill in, in place of the one made from the kind
     source_id: str = ""  # its name in the benchmark that it came from
@@ -140,6 +149,47 @@ class Part(Strict):
     @property
     def answer_kind(self) -> Kind:
         return KINDS[self.kind]
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether its answer is a key's list of entries, from which the reader makes the items."""
+        return self.kind == ITEMS and not self.items
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_items(cls, given: Any) -> Any:
+        """Items have their part's level, and the labels a, b, c unless they have their own."""
+        if not isinstance(given, dict) or not isinstance(items := given.get("items"), list):
+            return given
+        items = [
+            {"label": chr(ord("a") + index % 26), **item, "level": given.get("level")}
+            if isinstance(item, dict)
+            else item
+            for index, item in enumerate(items)
+        ]
+        return {"kind": ITEMS, **given, "items": items}
+
+    @model_validator(mode="after")
+    def _fits_items(self) -> Self:
+        given = self.model_fields_set
+        if "items" in given:
+            if not self.items or self.kind != ITEMS:
+                raise ValueError("list at least one item, and give each its own kind")
+            if extra := given & _OF_AN_ITEM - {"kind"} or given & set(_NOT_WITH_ITEMS):
+                raise ValueError(f"a part with items takes no `{min(extra)}` of its own")
+            if len({item.label for item in self.items}) < len(self.items):
+                raise ValueError("two items have the same label")
+        elif self.kind == ITEMS:
+            entries = self.answer if isinstance(self.answer, list) else []
+            if not entries or not all(isinstance(e, str) and e.strip() for e in entries):
+                raise ValueError("kind: items needs `items`, or a list of results as its answer")
+        if self.as_written and {"rtol", "atol", "significant_figures"} & given:
+            raise ValueError("set as_written or a tolerance, not both")
+        if self.as_written and not self.has_entries and not isinstance(self.answer, str):
+            raise ValueError("as_written needs an answer that is one text")
+        if self.as_written and self.answer_kind.traits.runs_code:
+            raise ValueError("as_written is for a number or a formula")
+        return self
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
@@ -177,6 +227,21 @@ class Part(Strict):
             return Fraction(5, 10**self.significant_figures), Fraction(0)
         rtol, atol = (max(flat(t), default=Fraction(0)) for t in self.tolerances())
         return rtol, atol
+
+
+class PartItem(Part):
+    """One of a part's several results. It is certified as a part is, but asked with the others."""
+
+    label: Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(\([a-z]+\))?$")]
+    name: str = ""  # in TeX, as the template prints it
+
+    @model_validator(mode="after")
+    def _fits_a_line(self) -> Self:
+        if extra := self.model_fields_set - _OF_AN_ITEM - {"level", "label", "name"}:
+            raise ValueError(f"an item takes no `{min(extra)}`")
+        if self.kind == ITEMS or self.answer_kind.traits.runs_code:
+            raise ValueError(f"an item cannot be of kind {self.kind}. Make it a part")
+        return self
 
 
 class Anchor(Strict):
@@ -262,7 +327,7 @@ class Imported(Strict):
 
 _OF_A_FAMILY = ("research_type", "origin", "methods", "parameters")
 _VARYING = ("parameters", "constraints", "source_point", "pinned", "anchors")
-_OF_A_FIXED_PROBLEM = ("setup", "imported", "tasks", "answer", "question", "template")
+_OF_A_FIXED_PROBLEM = ("setup", "imported", "tasks", "answer", "as_written", "question", "template")
 
 
 class Problem(Strict):
@@ -296,19 +361,43 @@ class Problem(Strict):
 
     def misfit(self) -> tuple[tuple[str, ...], str] | None:
         """A key that a family, or a fixed problem, lacks or cannot have, and what to do."""
+        singles = [(self.where(name), part) for name, part in self.singles.items()]
         sections = [((), self), *((("parts", name), part) for name, part in self.parts.items())]
+        sections += singles
         given = [(*where, key) for where, model in sections for key in model.model_fields_set]
         if self.fixed:
-            needed = [] if self.imported else [("parts", name, "answer") for name in self.parts]
+            needed = [] if self.imported else [(*where, "answer") for where, _ in singles]
             extra = [key for key in given if key[-1] in (*_VARYING, "alternatives", "needs")]
         else:
-            needed = [("parts", name, "quantity") for name in self.parts]
+            needed = [(*where, "quantity") for where, _ in singles]
             needed[:0] = [(key,) for key in _OF_A_FAMILY]  # type: ignore[misc]
             extra = [key for key in given if key[-1] in _OF_A_FIXED_PROBLEM]
         for key in sorted(extra):
             kind = "a family with solvers" if self.fixed else "a problem with `fixed: true`"
             return key, f"is only for {kind}. Remove it"
         return next(((key, "is missing. Add it") for key in needed if key not in given), None)
+
+    @property
+    def singles(self) -> dict[str, Part]:
+        """All that has one gold: each part, or else each of its items, named as `challenge (a)`."""
+        found: dict[str, Part] = {}
+        for name, part in self.parts.items():
+            found |= self.items_of(name) or {name: part}
+        return found
+
+    def items_of(self, name: str) -> dict[str, PartItem]:
+        return {f"{name} ({item.label})": item for item in self.parts[name].items}
+
+    def part(self, name: str) -> Part:
+        """The part or the item of this name."""
+        return self.parts.get(name) or self.singles[name]
+
+    def where(self, name: str) -> tuple[str, ...]:
+        """The keys that lead to a part or an item in problem.yaml."""
+        if name in self.parts:
+            return "parts", name
+        part = name.partition(" ")[0]
+        return "parts", part, "items", str(list(self.items_of(part)).index(name))
 
     def program(self, role: str) -> Program:
         return next((p for name, p in self.solvers.items() if name == role), _PYTHON)

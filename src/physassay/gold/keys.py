@@ -99,7 +99,7 @@ class GoldFiles:
         types = {name: parameter.type for name, parameter in problem.parameters.items()}
         if role == REFEREES:
             programs = {referee.folder.name: referee.report.sha256 for referee in family.referees}
-            parts = [[name, part.quantity, part.tests] for name, part in problem.parts.items()]
+            parts = [[name, part.quantity, part.tests] for name, part in problem.singles.items()]
             limits = [timeout(family, self.config), self.config.grading.memory_mb]
             return digest(programs, types, parts, limits)
         tests = [[p.quantity, p.alternatives, p.tests] for p in problem.parts.values() if p.tests]
@@ -119,8 +119,12 @@ class GoldFiles:
     @functools.cached_property
     def gold_key(self) -> str:
         """Names the source of the gold in the ledger. It is a hash of code, not of values."""
-        quantities = {name: part.quantity for name, part in self.family.problem.parts.items()}
-        typed = [part.answer for part in self.family.problem.parts.values() if part.answer]
+        singles = self.family.problem.singles.values()
+        return self.gold_key_with([part.answer for part in singles if part.answer])
+
+    def gold_key_with(self, typed: list[Any]) -> str:
+        """The gold's key if these were the typed answers."""
+        quantities = {name: part.quantity for name, part in self.family.problem.singles.items()}
         return digest(self.code_key("reference"), quantities, *typed)
 
     def key(self, stage: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from physassay.corpus import parameters
-from physassay.corpus.parts import certified
+from physassay.corpus.parts import by_name, certified
 from physassay.corpus.schema import DERIVED, SOLVERS
 from physassay.corpus.statement import Template
 from physassay.corpus.variants import Random
@@ -87,7 +87,7 @@ class Trial:
 
     def question(self, variant: Variant, name: str) -> Question:
         """Of a variant that is certified."""
-        evidence = self.certified[variant.point].parts[name]
+        evidence = by_name(self.family.problem, self.certified[variant.point].parts)[name]
         return certified(self.family, variant, name, evidence)
 
     def probe(self, grader: Grader) -> None:
@@ -101,7 +101,7 @@ class Trial:
                     self.warnings[point].append(f"slow: {role} takes {seconds:.1f} s")
         parts = {
             name: part
-            for name, part in self.family.problem.parts.items()
+            for name, part in self.family.problem.singles.items()
             if any(part.tightest()) and not part.comparison and not part.symbols
         }
         noisy = self.family.problem.agreement.sigmas  # noise would pass for ill conditioning

@@ -51,7 +51,7 @@ def verify(files: GoldFiles, inputs: Inputs, grader: Grader) -> Iterator[Verific
             for library, old in inputs.solved[role][variant.point].libraries.items()
             if (new := fresh[role][index].libraries.get(library, old)) != old
         }
-        for name, part in family.problem.parts.items():
+        for name, part in family.problem.singles.items():
             gold = _compared(inputs.solved["reference"][variant.point], part)
             found = [_compared(fresh[role][index], part) for role in roles]
             before, now = (

@@ -109,6 +109,7 @@ def write_family(
             "chunk": chunks.get(id(attempt)),
             "model": models.get(attempt.entry),
             "findings": list(map(astuple, attempt.findings)),
+            "items": attempt.items,
         }
         details.append(own | {name: value for name, value in further.items() if value})
     _write(folder, f"family-{name}", _compact(data | {"attempts": details}))

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from physassay.corpus import attachments, layout, parameters
+from physassay.corpus.parts import is_as_written, listed
 from physassay.corpus.family import Family
-from physassay.corpus.schema import Part
+from physassay.corpus.schema import ITEMS, Part
 from physassay.corpus.tex import source
 from physassay.gold import ledger
 from physassay.grading.algebra.closed_forms import approximated
@@ -142,6 +143,8 @@ def _file(folder: Path, file: attachments.Attachment) -> dict[str, object]:
 
 def _shown(part: Part, tree: Tree, digits: int = 12, width: int = 4000) -> str:
     value = render.rounded(tree, digits)
+    if part.kind == ITEMS:
+        return "\n".join(listed(part, value))[:width]
     if part.rtol != "0" and value[0] == "Rational" and len(value[1]) > digits and "/" in value[1]:
         # A trap that works with the exact parameters gives a fraction that nobody can read.
         value = ["Float", str(Context(prec=digits).divide(*map(Decimal, value[1].split("/"))))]
@@ -154,8 +157,6 @@ def _shown(part: Part, tree: Tree, digits: int = 12, width: int = 4000) -> str:
 
 def _values(item: Item) -> dict[str, object]:
     part, evidence = item.family.problem.parts[item.part], item.evidence
-    limits = {"relative": part.rtol, "absolute": part.atol}
-    tolerance = ", ".join(f"{kind} {limit}" for kind, limit in limits.items() if limit != "0")
     errors = (evidence.errors or {}).items()
     return {
         "gold": _shown(part, item.question.gold) if item.has_gold else "",
@@ -164,14 +165,27 @@ def _values(item: Item) -> dict[str, object]:
         "referees": {name: _shown(part, value) for name, value in evidence.referees.items()},
         "confirmed": evidence.confirmed,
         "traps": {name: _shown(part, value, 7, 200) for name, value in evidence.traps.items()},
-        "tolerance": "the family's own comparison" if part.comparison else tolerance or "exact",
+        "tolerance": _tolerance(part),
+        "assumptions": list(
+            dict.fromkeys(line for own in (evidence, *evidence.items) for line in own.assumptions)
+        ),
     }
+
+
+def _tolerance(part: Part) -> str:
+    if part.items:
+        return "; ".join(f"({item.label}) {_tolerance(item)}" for item in part.items)
+    if part.comparison or is_as_written(part):
+        return "the family's own comparison" if part.comparison else "that of the key as written"
+    limits = {"relative": part.rtol, "absolute": part.atol}
+    return ", ".join(f"{kind} {limit}" for kind, limit in limits.items() if limit != "0") or "exact"
 
 
 def _answers(
     item: Item, attempts: list[Graded], doubts: list[Dispute], reviews: Reviews
 ) -> dict[str, object]:
     given = {a.answer_id: a for a in attempts if a.answer_id and not a.control}
+    lost = reviews.unmatched(item, given)
     decisions = [
         {
             "decision": review.decision,
@@ -179,7 +193,9 @@ def _answers(
             "text": given[review.answer].answer[:200] if review.answer in given else "",
             "note": review.note,
             "date": review.time[:10],
-            "state": reviews.state(item, review),
+            "state": "matches no answer of this run"
+            if review in lost
+            else reviews.state(item, review),
         }
         for review in reviews.history
         if review.item == item.identity

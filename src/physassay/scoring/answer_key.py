@@ -10,6 +10,7 @@ from physassay.corpus.family import Corpus, Family
 from physassay.grading import Question
 from physassay.records import Certificate, CertifiedVariant, Evidence, Slot, level_of
 from physassay.storage.files import digest
+from physassay.values.render import text
 from physassay.values.tree import NO_GOLD
 
 
@@ -28,6 +29,13 @@ class Item:
     @functools.cached_property
     def question(self) -> Question:
         return parts.certified(self.family, self.variant, self.part, self.evidence)
+
+    @property
+    def gold_text(self) -> str:
+        """For a person, with a line for each item."""
+        if self.question.items:
+            return "\n".join(item.key for item in self.question.items)
+        return text(self.question.gold)
 
     def is_asked_under(self, protocol: str) -> bool:
         return self.evidence.level == level_of(protocol) and protocol in self.family.protocols
@@ -50,11 +58,11 @@ class Item:
     def version(self) -> str:
         """Reviews and gold_version rest on it, so the gold's last digits do not change it."""
         part = self.family.problem.parts[self.part]
-        values = [self.evidence.gold, *self.evidence.alternatives]
+        values = [self.evidence.first_read or self.evidence.gold, *self.evidence.alternatives]
         values += self.evidence.needed.values()
         return digest(
             self.identity,
-            [part.answer_kind.rounded(value, *part.tolerances(), extra=2) for value in values],
+            [parts.rounded(part, value, extra=2) for value in values],
             part.model_dump(mode="json", exclude_defaults=True),
             self.family.comparison_hashes if part.comparison or self.family.problem.tasks else None,
         )

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from physassay.config import CONTROL_PREFIX
 from physassay.corpus.family import SERVER_GRADED
 from physassay.grading import Verdict
+from physassay.grading.verdict import ItemVerdict
 from physassay.records import Attempt, Graded, Usage, wording_of
 from physassay.scoring.answer_key import AnswerKey, Item, item_of
-from physassay.scoring.reviews import Reviews, answer_id
+from physassay.scoring.reviews import Reviews, id_of
 from physassay.scoring.verdicts import Verdicts
 from physassay.scoring.versions import Labels
 from physassay.storage.derived import read_derived
@@ -26,6 +27,9 @@ COLUMNS = """
     set_aside_reason basis referees wording_version attachments_version prompts_version served_by
     date image external_reward external
 """.split()  # noqa: SIM905
+# Of items.csv.
+_OF_ITS_ATTEMPT = "entry control track protocol level split benchmark family variant part run"
+ITEM_COLUMNS = f"{_OF_ITS_ATTEMPT} item label name outcome reason answer review".split()
 _UNREADABLE_EXCERPT = 300
 _FIELDS = operator.attrgetter(*Attempt.__struct_fields__)
 
@@ -34,6 +38,17 @@ def cells(columns: Iterable[str]) -> "operator.attrgetter[tuple[object, ...]]":
     """Reads these columns from a graded attempt."""
     used = Usage.__struct_fields__
     return operator.attrgetter(*(f"usage.{name}" if name in used else name for name in columns))
+
+
+_PLACE = cells(_OF_ITS_ATTEMPT.split())
+
+
+def item_rows(attempt: Graded) -> list[tuple[object, ...]]:
+    """Each item has the grader's own outcome, since a review decides only the whole."""
+    return [
+        (*_PLACE(attempt), number, *item, attempt.review)
+        for number, item in enumerate(attempt.items, 1)
+    ]
 
 
 def read_graded(path: Path, families: Iterable[str | None] = (None,)) -> list[Graded]:
@@ -63,6 +78,11 @@ def grade(
     for index, found in enumerate(graded):
         if index in pending:
             found = _judged(found, item_of(key, found), *pending[index], verdicts, reviews)
+        if not found.items and (item := item_of(key, found)).evidence.items:
+            # It ended before any item could be judged.
+            ending = found.outcome or "undecided", found.reason, ""
+            items = (ItemVerdict(own.label, own.name, *ending) for own in item.question.items)
+            found = replace(found, items=tuple(items))
         graded[index] = replace(
             found,
             reply=found.reply if found.benchmark == SERVER_GRADED else "",
@@ -132,7 +152,8 @@ def _judged(
         outcome=verdict.outcome,
         reason=verdict.reason,
         answer=verdict.answer,
-        answer_id=answer_id(verdict.answer, attempt.reply),
+        answer_id=id_of(verdict, attempt.reply, reviews.answers(item)),
+        items=verdict.items,
         trap=verdict.trap,
         value=verdict.value,
         complete=not refused,

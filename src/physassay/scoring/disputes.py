@@ -162,7 +162,7 @@ def _doubts(
             correct_attempts=correct,
             answer=first.answer,
             answer_id=first.answer_id,
-            gold=brief(item.question.gold, 2000) if item.has_gold else "",
+            gold=_gold(item) if item.has_gold else "",
             trap=first.trap,
             basis=item.evidence.basis,
             other_answers=0,
@@ -189,6 +189,12 @@ def _doubts(
             signals[slip] = 2
         if signals:
             yield doubt(cluster.attempts, signals)
+
+
+def _gold(item: Item) -> str:
+    if item.question.items:
+        return "; ".join(own.key for own in item.question.items)[:2000]
+    return brief(item.question.gold, 2000)
 
 
 def _clusters(attempts: list[Graded], question: Question, grader: Grader) -> list[_Cluster]:

@@ -1,7 +1,7 @@
 """Keeps each family's graded attempts, so that a run grades only the families that have changed.
 
-A block holds a line of verdicts, a line with the rows of attempts.csv, and the graded attempts.
-The cache is derived, and safe to delete.
+A block holds a line of verdicts, a line with the rows of attempts.csv and items.csv, and the graded
+attempts. The cache is derived, and safe to delete.
 """
 
 import contextlib
@@ -9,11 +9,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from physassay.errors import AssayError
 from physassay.grading import Verdict
 from physassay.records import Graded, Record
-from physassay.scoring.attempts import COLUMNS, cells
+from physassay.scoring.attempts import COLUMNS, ITEM_COLUMNS, cells, item_rows
 from physassay.storage.derived import Block, Derived, Header, write_blocks
 from physassay.storage.lines import encoded, parsed
 from physassay.storage.spreadsheet import csv_text
@@ -25,6 +26,14 @@ class _Rows(Record, frozen=True):
     stand_ins: list[tuple[str, Board]]
     verdicts: int
     by_source: dict[int, str]
+    items: str = ""
+
+
+class Outputs(NamedTuple):
+    graded: dict[str, Block]  # by family
+    attempts: Iterator[bytes]  # attempts.csv
+    items: list[bytes]  # items.csv
+    verdicts: int
 
 
 class GradeCache:
@@ -57,31 +66,36 @@ class GradeCache:
         lasting: bool,
     ) -> None:
         lines, rows, boards, read = [], defaultdict(list), set[Board](), cells(COLUMNS)
+        items = []
         for attempt in attempts:
+            items += item_rows(attempt)
             lines.append(encoded(attempt))
             rows[attempt.source].append(read(attempt))
             boards.add((attempt.benchmark, attempt.split))
         stand_ins = [(self.stand_ins[board], board) for board in boards]
-        table = _Rows(stand_ins, len(verdicts), {n: csv_text(own) for n, own in rows.items()})
+        by_source = {source: csv_text(own) for source, own in rows.items()}
+        table = _Rows(stand_ins, len(verdicts), by_source, csv_text(items))
         block = b"".join([encoded(verdicts), encoded(table), *lines])
         self._blocks[family] = Block(self._keys[family] if lasting else "", block)
 
     def save(self) -> None:
         write_blocks(self._path, Header("", "", {}), self._blocks)
 
-    def outputs(self) -> tuple[dict[str, Block], Iterator[bytes], int]:
-        """Every family's graded attempts, attempts.csv, and the number of verdicts in them."""
+    def outputs(self) -> Outputs:
+        items = [csv_text([ITEM_COLUMNS]).encode()]
         graded, rows, verdicts = {}, defaultdict(list), 0
         for family in self._keys:
             key, block = self._blocks.pop(family)
             _, line, attempts = block.split(b"\n", 2)
             table = parsed(line, _Rows)
             verdicts += table.verdicts
+            items.append(table.items.encode(errors="backslashreplace"))
             graded[family] = Block(key, self._versioned(attempts, table))
             for source, text in table.by_source.items():
                 rows[source].append(self._versioned(text.encode(errors="backslashreplace"), table))
         rows[-1] = [csv_text([COLUMNS]).encode()]
-        return graded, (text for source in sorted(rows) for text in rows[source]), verdicts
+        ordered = (text for source in sorted(rows) for text in rows[source])
+        return Outputs(graded, ordered, items, verdicts)
 
     def _versioned(self, text: bytes, table: _Rows) -> bytes:
         for stand_in, board in table.stand_ins:

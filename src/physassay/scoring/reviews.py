@@ -2,10 +2,11 @@
 
 import datetime
 import functools
+from collections.abc import Container, Iterable
 from typing import Literal
 
 from physassay.errors import AssayError
-from physassay.grading.verdict import Outcome
+from physassay.grading.verdict import Outcome, Verdict
 from physassay.records import Record
 from physassay.scoring.answer_key import Item
 from physassay.storage.files import digest
@@ -38,6 +39,18 @@ def answer_id(answer: str, reply: str) -> str:
     return digest(answer or reply.strip(), length=10)
 
 
+def id_of(verdict: Verdict, reply: str, reviewed: Container[str] = ()) -> str:
+    """The id of a graded answer, given those that a person has decided.
+
+    If an item was not read, the values do not tell two replies apart, and the text must. A reply
+    that was reviewed by its text keeps that id once the grader can read it.
+    """
+    unread = any(item.outcome not in ("correct", "wrong") for item in verdict.items)
+    if unread or (reviewed and answer_id("", reply) in reviewed):
+        return answer_id("", reply)
+    return answer_id(verdict.answer, reply)
+
+
 class Reviews:
     def __init__(self, workspace: Workspace) -> None:
         self._folder = workspace.reviews
@@ -45,6 +58,18 @@ class Reviews:
         self.history = sorted(records, key=lambda record: record.time)
         latest = {(r.item, r.answer): r for r in self.history}
         self._decisions = {key: r for key, r in latest.items() if r.decision != "undo"}
+        self._answers: dict[str, set[str]] = {}  # by item
+        for item, answer in self._decisions:
+            self._answers.setdefault(item, set()).update(filter(None, [answer]))
+
+    def answers(self, item: Item) -> set[str]:
+        """The id of each answer to a part that has a decision."""
+        return self._answers.get(item.identity, set())
+
+    def unmatched(self, item: Item, given: Iterable[str]) -> list[Review]:
+        """The decisions in force about answers that have none of these ids."""
+        found = (self.of_answer(item, own) for own in sorted(self.answers(item).difference(given)))
+        return [review for review in found if review]
 
     def of_answer(self, item: Item, answer: str) -> Review | None:
         """A rejection lapses when the gold changes, since the answer may be the new gold."""
@@ -64,9 +89,8 @@ class Reviews:
 
     def outcomes(self, item: Item) -> dict[str, Outcome]:
         """What people have decided at one part, by the id of each answer."""
-        answers = (answer for identity, answer in self._decisions if identity == item.identity)
-        found = (self.of_answer(item, answer) for answer in answers if answer)
-        return {review.answer: review.outcome for review in found if review and review.answer}
+        found = self.unmatched(item, ())
+        return {review.answer: review.outcome for review in found if review.answer}
 
     def upholding(self, item: Item) -> Review | None:
         """The decision that upholds this item's gold, unless the gold has changed since."""
@@ -89,3 +113,4 @@ class Reviews:
         )
         write_sealed(self._folder / f"{unique_name()}.json", "review", record)
         self._decisions[item.identity, answer] = record
+        self._answers.setdefault(item.identity, set()).update(filter(None, [answer]))

@@ -12,7 +12,7 @@ from physassay.models import imported
 from physassay.models.templates import Prompts, attachment_block
 from physassay.records import Message, Statement
 from physassay.scoring.answer_key import Item
-from physassay.scoring.reviews import Reviews, answer_id
+from physassay.scoring.reviews import Reviews, id_of
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Task:
         if not reply.strip():
             return Verdict("no_answer", "the reply is empty")
         verdict = own_grader(self._limits).grade(reply, self._question)
-        if outcome := self._reviewed.get(answer_id(verdict.answer, reply)):
+        if outcome := self._reviewed.get(id_of(verdict, reply, self._reviewed)):
             return verdict._replace(outcome=outcome, reason="by review")
         return verdict
 

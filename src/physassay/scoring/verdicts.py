@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from physassay.config import Config
-from physassay.corpus import fixed
+from physassay.corpus import fixed, parts
 from physassay.errors import warn
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.pool import spread
@@ -94,7 +94,8 @@ class Verdicts:
         if where not in self._questions:
             question, tasks = item.question, item.family.problem.tasks
             if correction:
-                question = dataclasses.replace(question, gold=correction.old, traps={})
+                part = item.family.problem.parts[item.part]
+                question = parts.with_gold(part, question, correction.old)
             content = repr(dataclasses.replace(question, comparison="")), item.version
             name = digest(content, repr(self._limits), repr(tasks))
             self._questions[where] = question, name

@@ -118,6 +118,8 @@ def _quoted(part: Part, gold: Tree) -> str:
     """The accepted value changes only by an erratum, so a harmless edit changes no prompt."""
     if gold == NO_GOLD:
         return "not known"
+    if part.kind == ITEMS:
+        return "; ".join(parts.listed(part, parts.rounded(part, gold)))
     rounded, tolerances = part.answer_kind.rounded, part.tolerances()
     if part.tests:
         pairs = zip(part.tests, gold[1:], strict=True)

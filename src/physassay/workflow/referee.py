@@ -81,7 +81,7 @@ def _statement(plan: Plan, family: Family) -> Statement:
         parameters=[f"`{name}` ({p.type})" for name, p in problem.parameters.items()],
         arguments=arguments,
         samples=samples,
-        forms={name: _form(part) for name, part in problem.parts.items()},
+        forms={name: _form(part) for name, part in problem.singles.items()},
         margin=f"{problem.agreement.margin:g}",
         seconds=limits.cpu_seconds,
         memory_mb=limits.memory_mb,

@@ -34,6 +34,7 @@ def grade(
             problems[message] = None
         if verdict is not None:
             line = {"id": graded.id, "verdict": verdict.verdict, "reason": verdict.reason}
-            print(json.dumps(line | ({"trap": verdict.trap} if verdict.trap else {})))
+            further = {"trap": verdict.trap, "items": [item._asdict() for item in verdict.items]}
+            print(json.dumps(line | {name: value for name, value in further.items() if value}))
     if problems:
         raise typer.Exit(1)

@@ -14,7 +14,6 @@ from physassay.scoring.answer_key import Item
 from physassay.scoring.reviews import Decision, Reviews
 from physassay.storage.spreadsheet import read_csv
 from physassay.terminal import plain, print_table
-from physassay.values.render import text
 from physassay.workflow import last_run
 from physassay.workspace import Workspace
 
@@ -109,7 +108,8 @@ class _Desk:
     def show(self, item: Item) -> None:
         statement = Template(item.family).render(item.variant)
         print(f"# {item.family.id} {item.variant.name} {item.part}\n\n{statement.setup}\n")
-        print(f"{statement.parts[item.part].question}\n\nGold: {text(item.question.gold)}")
+        print(f"{statement.parts[item.part].question}\n")
+        print("Gold:", *map(plain, item.gold_text.split("\n")), sep="\n" if item.question.items else " ")
         confirmed = item.evidence.confirmed
         digits = "" if confirmed is None else f", digits confirmed: {confirmed}"
         print(f"Basis: {item.evidence.basis}{digits}")
@@ -120,14 +120,24 @@ class _Desk:
             first, decided = alike[0], self.reviews.of_answer(item, identity)
             entries = ", ".join(dict.fromkeys(attempt.entry for attempt in alike))
             remark = f"{decided.decision}: {decided.note}" if decided else first.trap
-            answer = first.answer or first.excerpt
+            said = (
+                f"{own.label or number}. {own.outcome}: {own.answer}".strip(": ")
+                for number, own in enumerate(first.items, 1)
+            )
+            answer = "; ".join(said) or first.answer or first.excerpt
             rows.append((identity, answer, first.outcome, len(alike), entries, remark))
         print_table(
             "Answers", ("id", "answer", "outcome", "attempts", "entries", "review or trap"), rows
         )
+        for lost in self.reviews.unmatched(item, self.answers(item)):
+            print(
+                f"No answer of this run has the id {lost.answer}, which a review of "
+                f"{lost.time[:10]} {lost.decision}s: {plain(lost.note)}"
+            )
 
     def decide(self, item: Item, decision: Decision, answer: str | None, note: str) -> None:
-        if answer is not None and answer not in (known := self.answers(item)):
+        known = [*self.answers(item), *(self.reviews.answers(item) if decision == "undo" else ())]
+        if answer is not None and answer not in known:
             raise AssayError(
                 f"No answer to this part has the id `{answer}`. {suggest(answer, known)}"
             )

@@ -28,7 +28,7 @@ def score(
     """Grade replies to this workspace's problems as they arrive, for another harness.
 
     Each line of input is JSON with id, reply and optionally statement_version. Each line of output
-    has the outcome, reward, answer and reason, or else an error.
+    has the outcome, reward, answer and reason, and any items, or else an error.
     """
     plan = options.plan(overrides, Workspace.require())
     grader = Grader()
@@ -45,7 +45,8 @@ def score(
             raise ValueError(f"the statement of `{line.id}` has changed. Export it again")
         verdict = task.grade(line.reply)
         said = {"outcome": verdict.outcome, "answer": verdict.answer, "reason": verdict.reason}
-        return {"id": line.id, "reward": float(verdict.correct), **said}
+        items = {"items": [item._asdict() for item in verdict.items]} if verdict.items else {}
+        return {"id": line.id, "reward": float(verdict.correct), **said, **items}
 
     failed = False
     with grader:

@@ -16,6 +16,7 @@ from physassay.corpus import imports, parts
 from physassay.corpus.statement import CANARY
 from physassay.errors import AssayError, shown
 from physassay.formats.harbor.problems import TRACK_FOLDERS
+from physassay.grading import Question
 from physassay.models import imported
 from physassay.models.templates import Prompts
 from physassay.sandbox import images, libraries
@@ -94,6 +95,12 @@ def _settings(task: Assignment, item: Item, grading: Grading) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _fields(question: Question) -> dict[str, Any]:
+    """The question as JSON, without its traps."""
+    items = [[*item[:-1], item.question and _fields(item.question)] for item in question.items]
+    return vars(question) | {"traps": {}, "items": items}
+
+
 def _files(
     task: Assignment, items: list[Item], prompts: Prompts, grading: Grading
 ) -> dict[str, bytes]:
@@ -110,12 +117,11 @@ def _files(
     for item in items:
         part, answer = family.problem.parts[item.part], task.answer_files[item.part]
         gold = part.answer_kind.rounded(item.question.gold, *item.question.tolerances())
+        gold = parts.rounded(part, gold) if part.items else gold
         typed = part.answer if "def answer" in str(part.answer) else None
         texts[f"solution{answer}"] = f"{typed or parts.filled(part, gold)}\n"
         comparison = part.comparison and f"comparison/{part.comparison}"
-        questions[answer] = vars(
-            dataclasses.replace(item.question, traps={}, comparison=comparison)
-        )
+        questions[answer] = _fields(dataclasses.replace(item.question, comparison=comparison))
         needed = imports.closure(
             [family.folder / part.comparison] if comparison else [], family.search_path
         )

@@ -5,10 +5,11 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.grader import MAX_REPLY
-from physassay.grading.question import Traits, tolerance
+from physassay.grading.question import ItemQuestion, Traits, tolerance
 from physassay.sandbox.answers.client import SETTING, Sandbox
 from physassay.sandbox.answers.protocol import IN_CONTAINER
 
@@ -28,6 +29,12 @@ def _confine(tests: Path, logs: Path) -> None:
         sandbox.close()
 
 
+def _question(fields: dict[str, Any]) -> Question:
+    items = tuple(ItemQuestion(*item[:-1], item[-1] and _question(item[-1])) for item in fields["items"])
+    typed: dict[str, Any] = {key: tolerance(fields[key]) for key in ("rtol", "atol")}
+    return Question(**fields | typed | {"kind": Traits(*fields["kind"]), "items": items})
+
+
 def main(tests: Path, logs: Path) -> None:
     spec = json.loads((tests / "questions.json").read_bytes())
     verdicts = {}
@@ -35,8 +42,6 @@ def main(tests: Path, logs: Path) -> None:
         _confine(tests, logs)
     with Grader(Limits(**spec["limits"])) as grader:
         for name, fields in spec["questions"].items():
-            fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
-            fields["kind"] = Traits(*fields["kind"])
             fields["comparison"] = fields["comparison"] and str(tests / fields["comparison"])
             path, reply = Path(name), ""
             # A link could point at the gold beside this file.
@@ -44,7 +49,7 @@ def main(tests: Path, logs: Path) -> None:
                 with path.open("rb") as stream:
                     reply = stream.read(4 * MAX_REPLY + 1).decode(errors="replace")
             try:
-                verdicts[name] = grader.grade(reply, Question(**fields))
+                verdicts[name] = grader.grade(reply, _question(fields))
             except SandboxUnavailable as error:
                 verdicts[name] = Verdict("undecided", str(error))
     told = json.dumps({name: [v.outcome, v.reason] for name, v in verdicts.items()}, indent=2)

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterable
 from fractions import Fraction
 
-from physassay.grading import Grader, Question
+from physassay.grading import Grader, Question, Verdict
 from physassay.grading.question import Tolerance
 from physassay.records import Digits
 from physassay.values.tree import Tree
@@ -19,8 +19,35 @@ def scaled(tolerance: Tolerance, factor: Fraction) -> Tolerance:
     return tolerance * factor
 
 
+def _by_item(question: Question, value: Tree) -> list[tuple[Question, Tree]] | None:
+    """None unless the value has an element for each item, and no item is prose."""
+    questions = [item.question for item in question.items if item.question]
+    if value[0] != "List" or not len(value) - 1 == len(questions) == len(question.items):
+        return None
+    return list(zip(questions, value[1:], strict=True))
+
+
+def compare(grader: Grader, question: Question, value: Tree) -> Verdict:
+    """The verdict on a program's value. It is wrong if any item is."""
+    if not question.items:
+        return grader.compare(value, question)
+    if not (pairs := _by_item(question, value)):
+        return Verdict("undecided", "it needs a value for each item, and no item may be prose")
+    verdicts = [
+        grader.grade(rf"\boxed{{{own[1]}}}", item) if own[0] == "Str" else grader.compare(own, item)
+        for item, own in pairs
+    ]
+    return min(verdicts, key=lambda v: ("wrong", "undecided", "correct").index(v.verdict))
+
+
 def close(grader: Grader, question: Question, value: Tree, margin: Fraction | int = 1) -> bool:
     """Whether a value is within the tolerance, divided by the margin, of the gold itself."""
+    if question.items:
+        pairs = _by_item(question, value)
+        return pairs is not None and all(
+            compare(grader, question, value) if own[0] == "Str" else close(grader, q, own, margin)
+            for q, own in pairs
+        )
     rtol, atol = (scaled(t, 1 / Fraction(margin)) for t in (question.rtol, question.atol))
     tight = dataclasses.replace(question, rtol=rtol, atol=atol, alternatives=[], traps={})
     # A family's own comparison cannot be tightened, so a margin needs the values themselves.
@@ -30,10 +57,12 @@ def close(grader: Grader, question: Question, value: Tree, margin: Fraction | in
 
 def digits(grader: Grader, question: Question, value: Tree) -> Digits:
     """Whole digits of agreement in the worst element, or "exact"."""
+    if question.items and (pairs := _by_item(question, value)):
+        return fewest(digits(grader, *pair) for pair in pairs)
 
     def agree(error: Fraction) -> bool:
         atol = error if question.atol else Fraction(0)
-        plain = dataclasses.replace(question, rtol=error, atol=atol, comparison="")
+        plain = dataclasses.replace(question, rtol=error, atol=atol, comparison="", written=False)
         return close(grader, plain, value)
 
     if agree(Fraction(0)):

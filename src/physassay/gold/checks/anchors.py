@@ -24,7 +24,7 @@ from physassay.values.tree import Tree, walk
 def reproduce(family: Family, solved: Solved, criterion: Criterion) -> list[Reproduced]:
     """Return the evidence, or raise."""
     evidence = []
-    declared = {part.quantity: parts.domains(part) for part in family.problem.parts.values()}
+    declared = {part.quantity: parts.domains(part) for part in family.problem.singles.values()}
     for index, anchor in enumerate(family.problem.anchors):
         point = Point(f"anchor {index + 1}", family.anchor_points[index], family.private)
         for quantity, typed in anchor.values.items():

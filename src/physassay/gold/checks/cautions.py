@@ -42,12 +42,10 @@ def _is_rounding(number: Decimal, leaf: Tree) -> bool:
 
 def _states(text: str, gold: Tree, given: set[Decimal], typed: object) -> bool:
     compact = re.sub(r"[\s$]", "", text)
-    if (
-        isinstance(typed, str)
-        and len(spelt := re.sub(r"[\s$]", "", typed)) >= 8
-        and spelt in compact
-    ):
-        return True
+    for entry in typed if isinstance(typed, list) else [typed]:
+        spelt = re.sub(r"[\s$]", "", entry) if isinstance(entry, str) else ""
+        if len(spelt) >= 8 and spelt in compact:
+            return True
     if {node[0] for node in walk(gold)} & {"Symbol", "Str"}:
         return False
     leaves = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from physassay.corpus.family import Family
 from physassay.corpus.referees import DERIVATION, Referee
 from physassay.errors import AssayError, shown
+from physassay.gold.checks import agreement
 from physassay.gold.checks.criterion import Criterion
 from physassay.gold.checks.error_bars import Measured
 from physassay.gold.solvers.programs import Solved, variant_point
@@ -71,7 +72,7 @@ class Confirmation:
             if part not in (result := self._result(referee)).values:
                 continue
             measured = Measured(result.values[part], result.errors.get(part), referee.name)
-            verdict = self.criterion.grader.compare(measured.value, question)
+            verdict = agreement.compare(self.criterion.grader, question, measured.value)
             if verdict or self.criterion.compatible(question, gold, measured):
                 found.append(measured)
             elif verdict.verdict == "wrong":

@@ -9,6 +9,7 @@ from physassay.gold.checks.evidence import UNSHIFTED
 from physassay.grading import Grader
 from physassay.records import CertifiedVariant, Evidence
 from physassay.storage.files import digest
+from physassay.values.render import text
 from physassay.values.tree import NO_GOLD, Tree
 
 _USUAL_RUNS = 5
@@ -18,12 +19,15 @@ def replies(part: Part, evidence: Evidence, runs: int) -> dict[str, list[str]]:
     """What each control says in turn. A fixed problem has only those that it has a value for."""
     found: dict[str, list[Tree]] = {}
     if evidence.check:
-        found["control/check"] = [part.answer_kind.rounded(evidence.check, *part.tolerances())]
+        found["control/check"] = [parts.rounded(part, evidence.check)]
     if UNSHIFTED in evidence.traps:
         found["control/unshifted"] = [evidence.traps[UNSHIFTED]]
     if evidence.gold != NO_GOLD and not (part.template and part.tests):
-        guesses = part.answer_kind.guesses(evidence.gold, part.symbols)
+        guesses = parts.guesses(part, evidence.gold)
         found["control/guess"] = list(guesses.values())[:runs]
+    if part.has_entries and evidence.check:  # the kind's template takes text
+        texts = (own if own[0] == "Str" else ["Str", text(own)] for own in evidence.check[1:])
+        found["control/check"] = [["List", *texts]]
     return {name: [parts.filled(part, v) for v in values] for name, values in found.items()}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from physassay.corpus import imports, parameters, referees, sources
 from physassay.corpus.family import Family
+from physassay.corpus.parts import by_name
 from physassay.corpus.schema import SOLVERS
 from physassay.gold.solvers import solutions
 from physassay.gold.solvers.programs import Solved
@@ -86,14 +87,16 @@ def _unexercised(family: Family, variants: list[CertifiedVariant]) -> Iterator[s
             values = " or ".join(sorted(anchored))
             yield f"No anchor exercises the parameter `{name}`: it is {values} in all of them."
     known = {quantity for anchor in problem.anchors for quantity in anchor.values}
-    for quantity in dict.fromkeys(part.quantity for part in problem.parts.values()):
+    for quantity in dict.fromkeys(part.quantity for part in problem.singles.values()):
         if quantity not in known:
             yield f"No anchor gives the quantity `{quantity}`."
 
 
 def _unconfirmed(family: Family, variants: list[CertifiedVariant]) -> Iterator[str]:
-    for name, part in family.problem.parts.items():
-        parts, rtol = [variant.parts[name] for variant in variants], part.tightest()[0]
+    problem = family.problem
+    evidence = [by_name(problem, variant.parts) for variant in variants]
+    for name, part in (problem.parts | problem.singles).items():
+        parts, rtol = [own[name] for own in evidence], part.tightest()[0]
         digits = [found.confirmed for found in parts if isinstance(found.confirmed, int)]
         if rtol and digits and not part.comparison and rtol * 10 ** (min(digits) + 1) < 1:
             asked = significant_digits(rtol)

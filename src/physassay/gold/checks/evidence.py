@@ -3,12 +3,15 @@
 import dataclasses
 from collections import Counter
 from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
 
 from physassay.corpus import layout, parts
 from physassay.corpus.family import Family
-from physassay.corpus.schema import SOLVERS, Part
+from physassay.corpus.schema import SOLVERS, Part, PartItem
 from physassay.errors import AssayError, shown
-from physassay.gold.checks import agreement
+from physassay.gold.checks import agreement, itemised
 from physassay.gold.checks.confirmation import Confirmation, uncertified
 from physassay.gold.checks.criterion import confirmed
 from physassay.gold.checks.error_bars import Measured, reported
@@ -21,6 +24,11 @@ from physassay.values.render import brief
 from physassay.values.tree import Tree, heads
 
 UNSHIFTED = "unshifted"
+
+
+def _must_be_fair(part: Part) -> bool:
+    """A trap or a guess may be right in one item, so long as the whole challenge fails it."""
+    return part.level == "challenge" and not isinstance(part, PartItem)
 
 
 class Certifier(Confirmation):
@@ -46,7 +54,12 @@ class Certifier(Confirmation):
         return reported(self.solved[role][self.variant.point], quantity, source)
 
     def question(self, name: str, quantity: str | None = None) -> Question:
-        part = self.family.problem.parts[name]
+        part = self.family.problem.part(name)
+        if part.items:
+            each = list(map(self.question, self.family.problem.items_of(name)))
+            golds = ["List", *(own.gold for own in each)]
+            whole = parts.question(self.family, self.variant, name, golds)
+            return parts.of_items(part, whole, each)
         gold = self._value("reference", quantity or part.quantity)
         others = [self._value("reference", other) for other in part.alternatives]
         needed = {other: self._value("reference", other) for other in part.needs}
@@ -59,7 +72,7 @@ class Certifier(Confirmation):
         remark = (
             "Stored values that a faulty library gave are replaced by `--forcerun reference check`."
         )
-        for name, part in self.family.problem.parts.items():
+        for name, part in self.family.problem.singles.items():
             for quantity in (part.quantity, *part.alternatives, *part.needs):
                 question = self.question(name, quantity)
                 if quantity in part.needs:
@@ -75,15 +88,17 @@ class Certifier(Confirmation):
         for trap, values in self._derived("traps").traps.items():
             if part.quantity in values:
                 traps[trap] = values[part.quantity]
-            elif part.level == "challenge":
+            elif _must_be_fair(part):
                 program = shown(family.program("traps"))
                 raise AssayError(f"{program}: {trap}() returns no `{part.quantity}`. Add it.")
         return traps
 
     def evidence(self, name: str) -> Evidence:
         family = self.family
-        part, question = family.problem.parts[name], self.question(name)
-        traps, challenge = self._traps(part), part.level == "challenge"
+        part, question = family.problem.part(name), self.question(name)
+        if part.items:
+            return self._of_items(name, question)
+        traps, challenge = self._traps(part), _must_be_fair(part)
         gold = self._measured("reference", part.quantity)
         agreeing = self.referees(name, question, gold)
         self.require_sure(part.quantity, question, gold, gold=True)
@@ -96,19 +111,7 @@ class Certifier(Confirmation):
             second = self.by_referee(name, question, gold, agreeing)
             digits = agreement.digits(self.grader, question, second.value)
         rounded = self._round_trip(name, question)
-        guessed, lucky, passed = {}, [], {}
-        if challenge:
-            guessed = part.answer_kind.guesses(question.gold, part.symbols)
-            if family.problem.agreement.sigmas:
-                # Within a few per cent of most numbers there is some common value.
-                lucky = [k for k, value in guessed.items() if self.grader.compare(value, question)]
-                guessed = {k: value for k, value in guessed.items() if k not in lucky}
-            for kind, wrong in (("trap", traps), ("guess", guessed)):
-                for label, value in wrong.items():
-                    self._require_miss(question, kind, label, value)
-            for label, values in self._derived("witnesses").witnesses.items():
-                answer = values.get(part.quantity)
-                passed[label] = self._require_pass(question, label, answer)
+        fairness = self._fairness(part, question, traps) if challenge else {}
         errors = {"reference": gold.error, "check": second and second.error}
         if second and digits is not None:
             self.require_sharp(part.quantity, question, gold, second, traps if challenge else {})
@@ -126,18 +129,49 @@ class Certifier(Confirmation):
             rounded=rounded,
             traps=traps,
             needed={quantity: question.parameters[quantity] for quantity in part.needs},
-            failed_traps=list(traps) if challenge else [],
-            failed_guesses=list(guessed),
-            lucky_guesses=lucky,
-            passed_witnesses=passed,
             accepted=question.gold,
             corrections=[],
+            **fairness,
         )
+
+    def _of_items(self, name: str, question: Question) -> Evidence:
+        part = self.family.problem.parts[name]
+        found = itemised.together(list(map(self.evidence, self.family.problem.items_of(name))))
+        self._require_own_pass(name, question, found.rounded or found.gold)
+        if not _must_be_fair(part):
+            return found
+        if missing := self._derived("traps").traps.keys() - found.traps.keys():
+            raise AssayError(
+                f"{shown(self.family.program('traps'))}: {min(missing)}() returns no item of "
+                f"`{name}`, such as `{part.items[0].quantity}`. Add one."
+            )
+        return replace(found, **self._fairness(part, question, found.traps))
+
+    def _fairness(self, part: Part, question: Question, traps: dict[str, Tree]) -> dict[str, Any]:
+        """The fields of the evidence that say what fails the challenge, and what passes it."""
+        guessed, lucky, passed = parts.guesses(part, question.gold), [], {}
+        if self.family.problem.agreement.sigmas:
+            # Within a few per cent of most numbers there is some common value.
+            lucky = [k for k, v in guessed.items() if agreement.compare(self.grader, question, v)]
+            guessed = {k: value for k, value in guessed.items() if k not in lucky}
+        for kind, wrong in (("trap", traps), ("guess", guessed)):
+            for label, value in wrong.items():
+                self._require_miss(question, kind, label, value)
+        for label, values in self._derived("witnesses").witnesses.items():
+            each = ["List", *(values[i.quantity] for i in part.items if i.quantity in values)]
+            answer = each if part.items else values.get(part.quantity)
+            passed[label] = self._require_pass(question, label, answer)
+        return {
+            "failed_traps": list(traps),
+            "failed_guesses": list(guessed),
+            "lucky_guesses": lucky,
+            "passed_witnesses": passed,
+        }
 
     def _digits(self, name: str, question: Question, second: Tree) -> Digits:
         """Where a comparison rests on further values, their agreement is the part's."""
         found = []
-        for quantity in self.family.problem.parts[name].needs:
+        for quantity in self.family.problem.part(name).needs:
             needed = question.parameters[quantity]
             plain = Question(Number.traits, needed, question.rtol, question.atol)
             checked = self._value("check", quantity)
@@ -145,7 +179,7 @@ class Certifier(Confirmation):
         return agreement.fewest(found) if found else agreement.digits(self.grader, question, second)
 
     def _require_pass(self, question: Question, label: str, value: Tree | None) -> str:
-        verdict = self.grader.compare(value, question) if value else None
+        verdict = agreement.compare(self.grader, question, value) if value else None
         if not verdict:
             raise self.fail(
                 f"the witness `{label}` fails the challenge",
@@ -164,14 +198,23 @@ class Certifier(Confirmation):
             )
 
     def _round_trip(self, name: str, question: Question) -> Tree:
-        part = self.family.problem.parts[name]
+        problem = self.family.problem
+        part = problem.part(name)
         if not any(part.tightest()) and "Float" in heads(question.gold):
             raise AssayError(
-                f"{self.family.place('parts', name)}: the gold is a float, but the part has "
+                f"{self.family.place(*problem.where(name))}: the gold is a float, but the part has "
                 "no tolerance. Set rtol, or return an exact value."
             )
         rounded = part.answer_kind.rounded(question.gold, *question.tolerances())
-        verdict = self.grader.grade(parts.filled(part, rounded), question, trusted=True)
+        self._require_own_pass(name, question, rounded)
+        return rounded
+
+    def _require_own_pass(self, name: str, question: Question, rounded: Tree) -> None:
+        problem = self.family.problem
+        if name not in problem.parts:
+            return  # an item is graded with the others
+        reply = parts.filled(problem.parts[name], rounded)
+        verdict = self.grader.grade(reply, question, trusted=True)
         self._require_no_exception(question, verdict, "the gold")
         if not verdict:
             raise self.fail(
@@ -179,10 +222,9 @@ class Certifier(Confirmation):
                 verdict.reason,
                 "Check the part's kind, symbols and tolerance in problem.yaml.",
             )
-        return rounded
 
     def _require_miss(self, question: Question, kind: str, label: str, value: Tree) -> None:
-        verdict = self.grader.compare(value, question)
+        verdict = agreement.compare(self.grader, question, value)
         self._require_no_exception(question, verdict, f"the {kind} `{label}`")
         if verdict.verdict != "wrong":
             name = f"withdraw {self.family.id} --variant {self.variant.name}"

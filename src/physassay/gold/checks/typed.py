@@ -7,15 +7,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from physassay.corpus.family import Family
-from physassay.corpus.parts import certified, domains
+from physassay.corpus.parts import certified, context, domains
+from physassay.corpus.schema import Part
 from physassay.errors import AssayError, shown
-from physassay.gold.checks import agreement, anchors
+from physassay.gold.checks import agreement, anchors, itemised
 from physassay.gold.checks.confirmation import Confirmation
 from physassay.gold.checks.criterion import confirmed
 from physassay.gold.checks.error_bars import Measured, reported
 from physassay.gold.solvers.programs import variant_point
 from physassay.grading import Grader, Question, SandboxUnavailable
 from physassay.records import Evidence, Variant
+from physassay.storage.files import digest
 from physassay.values.tree import NO_GOLD, Tree, heads
 
 
@@ -23,7 +25,7 @@ def unconfirmed(family: Family, variant: Variant, name: str, grader: Grader) -> 
     """Raises unless the part's typed answer can be graded."""
     gold, domains, unit = _gold(family, name, grader)
     found = Evidence(
-        level=family.problem.parts[name].level,
+        level=family.problem.part(name).level,
         gold=gold,
         digits=None,
         basis=family.basis,
@@ -34,13 +36,39 @@ def unconfirmed(family: Family, variant: Variant, name: str, grader: Grader) -> 
         accepted=gold,
         corrections=[],
     )
-    if gold != NO_GOLD:
-        certified(family, variant, name, found)  # checks the tolerances
-    return found
+    if gold == NO_GOLD:
+        return found
+    question = certified(family, variant, name, found)  # checks the tolerances
+    items = [_of_entry(found, item.question) for item in question.items]
+    typed = text_hash(family.problem.part(name))
+    return replace(found, items=items, assumptions=_assumptions(question), typed=typed)
+
+
+def _of_entry(whole: Evidence, question: Question | None) -> Evidence:
+    gold, unit = (question.gold, question.unit) if question else (NO_GOLD, "")
+    assumed = _assumptions(question) if question else []
+    return replace(whole, gold=gold, accepted=gold, unit=unit, assumptions=assumed)
+
+
+def _assumptions(question: Question) -> list[str]:
+    return []
+
+
+def text_hash(part: Part) -> str:
+    """Names what was typed, in one text or as a list. Code has none, since its value may move."""
+    if part.answer_kind.traits.runs_code:
+        return ""
+    entries = part.answer if part.has_entries else [part.answer]
+    text = ", ".join(str(entry).strip().strip("$") for entry in entries)
+    bare = text[1:-1] if part.kind == "number" and text[0] + text[-1] == "[]" else text
+    return digest(bare.strip("$"), part.unit, part.conventions)
 
 
 def evidence(held: Confirmation, name: str) -> Evidence:
     family, grader = held.family, held.criterion.grader
+    if family.problem.part(name).items:
+        items = [evidence(held, item) for item in family.problem.items_of(name)]
+        return replace(itemised.together(items), typed=digest([item.typed for item in items]))
     found = unconfirmed(family, held.variant, name, grader)
     if not family.verified:
         return found
@@ -63,7 +91,7 @@ def evidence(held: Confirmation, name: str) -> Evidence:
 
 
 def _checked(held: Confirmation, name: str) -> Measured:
-    program, quantity = held.family.program("check"), held.family.problem.parts[name].quantity
+    program, quantity = held.family.program("check"), held.family.problem.part(name).quantity
     if quantity not in (solution := held.solved["check"][held.variant.point]).values:
         raise AssayError(
             f"{shown(program)}: returns no `{quantity}`. A check must confirm every part."
@@ -89,7 +117,7 @@ def _require_support(
 
 def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, dict[str, Any]], str]:
     """The typed answer, the domains of its symbols, and any unit that only it names."""
-    part, place = family.problem.parts[name], family.place("parts", name, "answer")
+    part, place = family.problem.part(name), family.place(*family.problem.where(name), "answer")
     if part.answer is None:
         return NO_GOLD, {}, ""
     kind, found, unit = part.answer_kind, {}, ""
@@ -98,13 +126,20 @@ def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, di
             # It may come from another benchmark, so it runs in the sandbox.
             question = grader.question(part.answer, part.kind, tests=part.tests)
             gold, found = question.gold, question.domains | domains(part)
+        elif part.as_written and not part.has_entries:
+            from physassay.grading.results import read_key
+
+            if not (read := read_key(part.answer, context(family, name), part.unit)):
+                raise ValueError("it is prose, or its notation is not known")
+            return read.gold, read.domains | domains(part), "" if part.unit else read.unit
         elif kind.reads(part.answer):
             question = grader.question(
                 part.answer,
                 part.kind,
                 unit=part.unit,
                 conventions=part.conventions,
-                symbols={symbol: {} for symbol in part.symbols},
+                symbols={n: {"sort": s.sort} if s.sort else {} for n, s in part.symbols.items()},
+                context=context(family, name),
             )
             gold, unit = question.gold, question.unit
         else:

@@ -29,7 +29,7 @@ def requirements_key(family: Family, role: str) -> str:
 
 def quantities(problem: Problem) -> list[str]:
     """All that a solver must return."""
-    asked = {q for p in problem.parts.values() for q in (p.quantity, *p.alternatives, *p.needs)}
+    asked = {q for p in problem.singles.values() for q in (p.quantity, *p.alternatives, *p.needs)}
     return sorted(asked.union(*(anchor.values for anchor in problem.anchors)))
 
 
@@ -63,7 +63,7 @@ def _external(family: Family, role: str, scratch: str, named: set[Path]) -> dict
         "command": program.command,
         "build": program.build,
         "folder": scratch,
-        "symbols": {part.quantity: list(part.symbols) for part in family.problem.parts.values()},
+        "symbols": {part.quantity: list(part.symbols) for part in family.problem.singles.values()},
         "template": program.input and [program.input, read_text(folder / program.input)],
         "beside": list(map(str, beside)),
         "reader": program.reader and str(folder / program.reader),

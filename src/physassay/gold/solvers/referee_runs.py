@@ -39,7 +39,7 @@ def _job(family: Family, program: str, point: Point) -> Job:
             name: value.as_integer_ratio() if isinstance(value, Fraction) else value
             for name, value in arguments.items()
         },
-        "parts": [[[n, part.quantity], part.tests] for n, part in family.problem.parts.items()],
+        "parts": [[[n, part.quantity], part.tests] for n, part in family.problem.singles.items()],
     }
     driver = read_text(Path(__file__).with_name("referee_driver.py"))
     return Job(f"{driver}\ndef answer():\n    return run({program!r}, {json.dumps(request)!r})\n")
@@ -50,7 +50,7 @@ def _refereed(family: Family, result: Result) -> Refereed:
         return Refereed(failure=result.message)
     values, errors = dict[str, Tree](), dict[str, Tree]()
     try:
-        for name, (_, value, error) in zip(family.problem.parts, result.value[1:], strict=True):
+        for name, (_, value, error) in zip(family.problem.singles, result.value[1:], strict=True):
             if value[1:] and is_finite(value) and "Object" not in heads(value):
                 values[name] = value[1]
                 errors |= {name: error[1]} if error[1:] else {}

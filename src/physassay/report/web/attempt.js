@@ -48,6 +48,7 @@ async function column(name, family, attempt) {
       make("div", { className: "pair" },
         value(answer || !excerpt ? "Its answer" : "The end of its reply", answer || excerpt || "none"),
         value("Gold", gold || "not held here")),
+      itemList(attempt),
       overlay && make("img", { src: `data/${overlay}`, alt: "Its curve over the gold curve" }),
       make("p", { className: "quiet" }, facts(attempt))),
     findings.length > 0 && make("p", { className: "notice" },

@@ -29,6 +29,7 @@ showFamily((name, family, values) => {
           own.check && make("p", {}, "The check solver gives ", make("code", {}, own.check),
             `. Digits confirmed: ${own.confirmed}.`),
           make("p", { className: "quiet" }, `Tolerance: ${own.tolerance}.`),
+          own.assumptions.length > 0 && make("p", { className: "quiet" }, `The grader assumes: ${own.assumptions.join(" ")}`),
           copyable("If the gold is right, uphold it:", command("--uphold")),
           copyable("If it is wrong, correct it in the family, and then run:", `physassay erratum ${name} --reason "WHY"`)),
         own.decisions.length > 0 && make("section", { className: "card decisions" },
@@ -57,7 +58,7 @@ function card(name, own, { alike, doubt }, command) {
     const difference = own.differences[id];
     const flags = review ? ["undo"] : { correct: ["reject"], wrong: ["accept", "reject"] }[outcome] ?? ["accept", "reject"];
     return make("div", { className: "spelling" },
-      make("pre", {}, answer || excerpt || "No value was read."),
+      itemList(same[0]) || make("pre", {}, answer || excerpt || "No value was read."),
       make("p", { className: "quiet" }, counted(same.length, "attempt"),
         difference !== undefined && ` · relative difference ${difference}`, reason && ` · ${reason}`),
       make("details", { open: Boolean(doubt || review) }, make("summary", {}, "Commands"),
