@@ -22,6 +22,7 @@ REPLIES = {
     "boson": "Final Answer: (B) photon",
     "light": "Final Answer: 0.2998 km",
     "roots": "Final Answer:\n- x_1 = 1\n- x_2 = 2",
+    "paradox": "Final Answer: The traveller accelerates.",
     "baryon": "<think>Final Answer: 2</think>Final Answer: 3",
 }
 TABLE = pd.DataFrame(ROWS, columns=["ID", "Problem", "Key", "Unit"])
@@ -49,10 +50,11 @@ def test_each_format_gives_the_same_problems_and_names_the_rows_left_out(project
         for path in project.root.glob("private/problems/*/problem.yaml")
     }
     kinds = {"q1": "number", "q2": "formula", "q3": "choice", "q4": "number", "q5": "number"}
-    assert {name[5:]: part["kind"] for name, part in parts.items()} == kinds | {"q7": "number"}
+    more = {"q6": "items", "q7": "number"}
+    assert {name[5:]: part["kind"] for name, part in parts.items()} == kinds | more
     for name, question, answer, _ in ROWS[:5]:
         assert [parts[f"quiz-{name}"][key] for key in ("question", "answer")] == [question, answer]
-    assert "(q6): the answer is no number or formula" in done.err
+    assert parts["quiz-q6"]["answer"] == [ROWS[5][2]]  # for a person to decide
     assert "(q8): `key` is empty" in done.err
 
 
@@ -67,8 +69,9 @@ def test_three_commands_find_the_wrong_key_and_an_erratum_mends_it(project, prov
     )
     project.make()
     row = project.row("openai/one", split="private")
-    assert (row["benchmark"], row["correct"], row["wrong"]) == ("quiz", "5", "1")
-    (dispute,) = project.table("disputes")
+    assert [row[n] for n in ("benchmark", "correct", "wrong", "undecided")] == ["quiz", *"511"]
+    dispute, prose = project.table("disputes")
+    assert (prose["family"], prose["signals"]) == ("quiz-q6", "undecided")
     assert (dispute["family"], dispute["status"]) == ("quiz-q4", "open")
     assert "0.2998*1000 m" in project.assay("review", "quiz-q4", "private-0").out
 

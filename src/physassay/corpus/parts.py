@@ -74,10 +74,10 @@ def declared(part: Part) -> Declared:
 
 def template(part: Part) -> str:
     """The form that a model fills in."""
+    if part.template and not part.answer_kind.traits.runs_code:
+        return part.template
     if part.kind != ITEMS:
         return part.answer_kind.template(declared(part))
-    if part.template:
-        return part.template
     if part.has_entries:
         from physassay.grading.items import entries
 
@@ -238,4 +238,12 @@ def certified(family: Family, variant: Variant, name: str, evidence: Evidence) -
         return of_items(part, found, [certified(family, variant, *pair) for pair in pairs])
     if part.has_entries:
         return dataclasses.replace(found, items=part.answer_kind.items(found))
+    if part.as_written:
+        from physassay.grading.results import read_key
+
+        if read := read_key(part.answer, found.context, part.unit):
+            own = read.domains | domains(part)
+            return dataclasses.replace(
+                read, domains=own, conventions=found.conventions, private=found.private
+            )
     return found

@@ -194,8 +194,11 @@ class Part(Strict):
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
         traits = self.answer_kind.traits
+        # An imported question keeps the template that it was first asked with.
+        taken = {*traits.keys, "template"} if self.source_id else {*traits.keys}
+        taken |= {"symbols", "template"} if self.kind == ITEMS else set()
         for key, takers in _TAKERS.items():
-            if getattr(self, key) and key not in traits.keys:
+            if getattr(self, key) and key not in taken:
                 raise ValueError(f"`{key}` needs kind: {' or kind: '.join(takers)}")
         for name in self.symbols if traits.runs_code else ():
             _identifier(name)
@@ -370,7 +373,7 @@ class Problem(Strict):
             extra = [key for key in given if key[-1] in (*_VARYING, "alternatives", "needs")]
         else:
             needed = [(*where, "quantity") for where, _ in singles]
-            needed[:0] = [(key,) for key in _OF_A_FAMILY]  # type: ignore[misc]
+            needed[:0] = [(key,) for key in _OF_A_FAMILY]
             extra = [key for key in given if key[-1] in _OF_A_FIXED_PROBLEM]
         for key in sorted(extra):
             kind = "a family with solvers" if self.fixed else "a problem with `fixed: true`"
@@ -382,7 +385,7 @@ class Problem(Strict):
         """All that has one gold: each part, or else each of its items, named as `challenge (a)`."""
         found: dict[str, Part] = {}
         for name, part in self.parts.items():
-            found |= self.items_of(name) or {name: part}
+            found |= self.items_of(name) if part.items else {name: part}
         return found
 
     def items_of(self, name: str) -> dict[str, PartItem]:

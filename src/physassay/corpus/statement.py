@@ -209,12 +209,11 @@ class Template:
         problem = self.family.problem
         part, task = problem.parts[name], problem.task()
         # An imported question stays word for word, so that scores stay comparable.
-        template = parts.files_template(task) if task else parts.template(part)
         if not problem.imported:
             question = f"{question}\n\n{parts.precision(part)}".strip()
-        elif problem.imported.source == "questions":
-            question += f"\n\nGive the answer in {part.unit}." if part.unit else ""
-            template = part.template or template
+        elif problem.imported.source == "questions" and part.unit:
+            question = f"{question}\n\nGive the answer in {part.unit}."
+        template = parts.files_template(task) if task else parts.template(part)
         return Asked(part.level, question, template)
 
     def _implied(self, name: str) -> str | None:

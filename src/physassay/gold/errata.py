@@ -66,9 +66,7 @@ def _accepted(part: Evidence) -> Accepted:
 def _acceptance(certificate: Certificate) -> Acceptance:
     points = {
         variant.point: {
-            name: _accepted(part)
-            for name, part in variant.parts.items()
-            if part.gold != NO_GOLD
+            name: _accepted(part) for name, part in variant.parts.items() if part.gold != NO_GOLD
         }
         for variant in certificate.variants.values()
     }

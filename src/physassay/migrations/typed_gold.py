@@ -42,10 +42,9 @@ def with_hashes(stored: list[Any], today: Any, gold_keys: set[str]) -> list[Any]
     ]
 
 
-def imported_parts(
-    entries: list[str], part: dict[str, Any], stored_kind: str
-) -> list[dict[str, Any]]:
+def imported_parts(part: dict[str, Any], stored_kind: str) -> list[dict[str, Any]]:
     """What an import may have stored for a row, given its part as it is imported today."""
-    same = {key: part[key] for key in ("level", "question", "source_id", "unit") if key in part}
+    entries = part["answer"] if isinstance(part["answer"], list) else [part["answer"]]
+    same = {k: v for k, v in part.items() if k in ("level", "question", "source_id", "unit")}
     same |= {"kind": stored_kind, "rtol": part.get("rtol", _RTOL)}
     return [same | {"answer": text} for text in joined(entries)]

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from physassay.corpus import attachments, layout, parameters
-from physassay.corpus.parts import is_as_written, listed
 from physassay.corpus.family import Family
+from physassay.corpus.parts import is_as_written, listed
 from physassay.corpus.schema import ITEMS, Part
 from physassay.corpus.tex import source
 from physassay.gold import ledger

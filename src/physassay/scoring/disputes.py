@@ -12,8 +12,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from physassay.corpus.item_lines import tag
 from physassay.gold.checks import agreement
 from physassay.grading import Grader, Question
+from physassay.grading.formulas import value_of
+from physassay.grading.results import read_key
 from physassay.records import Graded, Record
 from physassay.scoring.answer_key import AnswerKey, Item
 from physassay.scoring.reviews import Reviews
@@ -176,19 +179,39 @@ def _doubts(
         if attempt.outcome == "undecided":
             undecided[attempt.answer_id].append(attempt)
     yield from (doubt(alike, {"undecided": 2}) for alike in undecided.values())
-    wrong = [a for a in unreviewed if a.outcome == "wrong" and a.value]
-    for cluster in _clusters(wrong, item.question, grader):
-        given = Counter(attempt.entry for attempt in cluster.attempts)
-        agreeing = len({models.get(entry, entry) for entry in given})
-        signals: dict[str, float] = (
-            {f"{agreeing} models agree": 4 * agreeing} if agreeing > 1 else {}
-        )
-        if any(count >= 3 and 5 * count >= 4 * tries[entry] for entry, count in given.items()):
-            signals["one model in nearly every run"] = 3
-        if slip := _slip(cluster.value, item.question, grader):
-            signals[slip] = 2
-        if signals:
-            yield doubt(cluster.attempts, signals)
+    for where, question, wrong in _misses(item.question, unreviewed):
+        for cluster in _clusters(wrong, question, grader):
+            given = Counter(attempt.entry for attempt in cluster.attempts)
+            agreeing = len({models.get(entry, entry) for entry in given})
+            signals: dict[str, float] = (
+                {f"{agreeing} models agree": 4 * agreeing} if agreeing > 1 else {}
+            )
+            if any(count >= 3 and 5 * count >= 4 * tries[entry] for entry, count in given.items()):
+                signals["one model in nearly every run"] = 3
+            if slip := _slip(cluster.value, question, grader):
+                signals[slip] = 2
+            if signals:
+                yield doubt(cluster.attempts, {name + where: n for name, n in signals.items()})
+
+
+def _misses(
+    question: Question, attempts: list[Graded]
+) -> Iterator[tuple[str, Question, list[Graded]]]:
+    """The wrong attempts with their values: at the whole, or at each item, which is then named."""
+    wrong = [attempt for attempt in attempts if attempt.outcome == "wrong"]
+    if not question.items:
+        yield "", question, [attempt for attempt in wrong if attempt.value]
+    for index, item in enumerate(question.items):
+        if not (own := item.question):
+            continue
+        found = []
+        for attempt in wrong:
+            said = attempt.items[index]
+            read = said.outcome == "wrong" and read_key(said.answer, own.context, own.unit)
+            if read and read.unit == own.unit:
+                found.append(replace(attempt, answer=said.answer, value=value_of(read.gold)))
+        bare = dataclasses.replace(own, gold=value_of(own.gold))
+        yield f" in {tag(item.label or str(index + 1))}", bare, found
 
 
 def _gold(item: Item) -> str:

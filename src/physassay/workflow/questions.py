@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from physassay.config import Entry
-from physassay.corpus import attachments
+from physassay.corpus import attachments, parts
 from physassay.corpus.attachments import TEXT, Attachment
-from physassay.corpus.schema import Part
+from physassay.corpus.schema import ITEMS, Part
 from physassay.errors import AssayError, shown
 from physassay.models.protocols import NO_TOOLS, Conversation
 from physassay.models.templates import attachment_block

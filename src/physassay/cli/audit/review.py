@@ -109,7 +109,11 @@ class _Desk:
         statement = Template(item.family).render(item.variant)
         print(f"# {item.family.id} {item.variant.name} {item.part}\n\n{statement.setup}\n")
         print(f"{statement.parts[item.part].question}\n")
-        print("Gold:", *map(plain, item.gold_text.split("\n")), sep="\n" if item.question.items else " ")
+        print(
+            "Gold:",
+            *map(plain, item.gold_text.split("\n")),
+            sep="\n" if item.question.items else " ",
+        )
         confirmed = item.evidence.confirmed
         digits = "" if confirmed is None else f", digits confirmed: {confirmed}"
         print(f"Basis: {item.evidence.basis}{digits}")

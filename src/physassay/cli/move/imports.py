@@ -129,13 +129,16 @@ def questions(
     answer: Annotated[str, typer.Option(metavar="COLUMN")],
     identity: Annotated[str | None, typer.Option("--id", metavar="COLUMN")] = None,
     unit: Annotated[str | None, typer.Option(metavar="COLUMN")] = None,
-    rtol: Annotated[str, typer.Option(help="The relative error that is allowed.")] = "0.01",
+    rtol: Annotated[
+        str | None,
+        typer.Option(help="The relative error allowed. [default: as each key is written]"),
+    ] = None,
     replace: Replace = False,
 ) -> None:
     """Import questions and answers from CSV, JSON, JSON Lines, Parquet or a spreadsheet."""
     _require_name(benchmark)
     try:
-        if isinstance(tolerance(rtol), list):
+        if rtol is not None and isinstance(tolerance(rtol), list):
             raise ValueError
     except ValueError:
         raise AssayError(f"--rtol {rtol}: write one number, such as 0.01.") from None
@@ -144,9 +147,14 @@ def questions(
     table = question_table.read(file, benchmark, columns, rtol)
     for refusal in table.refused:
         warn(plain(f"{refusal}. It is left out."))
-    _install(workspace, table.problems, replace, benchmark)
+    problems = question_table.reconciled(Corpus(workspace), table.problems, replace)
+    changed = install(workspace, problems, replace)
+    status.note(workspace, keys.last_overrides(workspace))
+    _announce(workspace, len(changed), len(table.problems), benchmark)
     kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(table.kinds).most_common())
     print(f"Kinds of answer: {kinds}. Rows left out: {len(table.refused)}.")
+    if table.items:
+        print(f"Items: {table.items}. Left for a person, as prose or unread: {table.unread}.")
 
 
 @app.command()

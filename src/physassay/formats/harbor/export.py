@@ -97,7 +97,7 @@ def _settings(task: Assignment, item: Item, grading: Grading) -> str:
 
 def _fields(question: Question) -> dict[str, Any]:
     """The question as JSON, without its traps."""
-    items = [[*item[:-1], item.question and _fields(item.question)] for item in question.items]
+    items = [i._asdict() | {"question": i.question and _fields(i.question)} for i in question.items]
     return vars(question) | {"traps": {}, "items": items}
 
 

@@ -30,9 +30,13 @@ def _confine(tests: Path, logs: Path) -> None:
 
 
 def _question(fields: dict[str, Any]) -> Question:
-    items = tuple(ItemQuestion(*item[:-1], item[-1] and _question(item[-1])) for item in fields["items"])
-    typed: dict[str, Any] = {key: tolerance(fields[key]) for key in ("rtol", "atol")}
-    return Question(**fields | typed | {"kind": Traits(*fields["kind"]), "items": items})
+    fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
+    fields["kind"] = Traits(*fields["kind"])
+    fields["items"] = tuple(
+        ItemQuestion(**item | {"question": item["question"] and _question(item["question"])})
+        for item in fields["items"]
+    )
+    return Question(**fields)
 
 
 def main(tests: Path, logs: Path) -> None:

@@ -131,7 +131,7 @@ def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, di
 
             if not (read := read_key(part.answer, context(family, name), part.unit)):
                 raise ValueError("it is prose, or its notation is not known")
-            return read.gold, read.domains | domains(part), "" if part.unit else read.unit
+            return read.gold, {}, "" if part.unit else read.unit
         elif kind.reads(part.answer):
             question = grader.question(
                 part.answer,

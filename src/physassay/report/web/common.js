@@ -73,6 +73,13 @@ function table(heads, rows) {
     make("thead", {}, line("th", heads)), make("tbody", {}, rows.map((cells) => line("td", cells)))));
 }
 
+// The grader's verdict on each item of an attempt, if its part has items.
+function itemList({ items }) {
+  return items && table(["Item", "Verdict", "Its answer", "Reason"],
+    items.map(([label, name, outcome, reason, answer], index) => [
+      `(${label || index + 1}) ${name}`, [mark(outcome), ` ${OUTCOMES[outcome][1]}`], make("code", {}, answer), reason]));
+}
+
 // Shows what draw(name, family, values) makes of the family that the address names.
 function showFamily(draw) {
   const root = document.getElementById("page");
