@@ -296,7 +296,9 @@ def test_lists_that_were_imported_whole_get_items_and_keep_their_replies(tmp_pat
     assert outcomes(project, entry="good") == [
         (n, "good", "correct") for n in ("bits", "fall", "spring")
     ]
-    assert [row["outcome"] for row in project.table("items", entry="outside")] == [
+    assert [
+        row["outcome"] for row in project.table("items", entry="outside", family="lists-fall")
+    ] == [
         "wrong",
         "correct",
     ]

@@ -51,7 +51,7 @@ def precision(part: Part) -> str:
 
 def is_as_written(part: Part) -> bool:
     """Whether the tolerance comes from the typed answer's own digits."""
-    return part.as_written or (part.has_entries and not any(part.tightest()))
+    return part.as_written or (part.has_entries and not {"rtol", "atol"} & part.model_fields_set)
 
 
 def _spelt(tolerance: Any) -> str:
@@ -190,7 +190,7 @@ def question(
             parameters={key: encode(value) for key, value in arguments.items()} | (needed or {}),
             private=variant.private,
             context=context(family, name),
-            written=part.as_written,
+            written=is_as_written(part),
         )
     except ValueError as error:
         raise AssayError(
@@ -220,8 +220,23 @@ def with_gold(part: Part, question: Question, gold: Tree) -> Question:
         olds = [with_gold(part.items[0], i.question or question, old) for i, old in pairs]
         return of_items(part, found, olds)
     entries = (value if value[0] == "Str" else ["Str", text(value)] for value in values)
-    found = dataclasses.replace(found, gold=["List", *entries])
-    return dataclasses.replace(found, items=part.answer_kind.items(found))
+    return _of_entries(part, dataclasses.replace(found, gold=["List", *entries]))
+
+
+def _of_entries(part: Part, whole: Question) -> Question:
+    """The question of a list of entries. What the part declares holds for each."""
+
+    def declaring(own: Question) -> Question:
+        if not whole.written:
+            own = dataclasses.replace(own, rtol=whole.rtol, atol=whole.atol, written=False)
+        both = own.domains | whole.domains
+        return dataclasses.replace(
+            own, domains=both, conventions=whole.conventions or own.conventions
+        )
+
+    items = part.answer_kind.items(whole)
+    each = (item._replace(question=item.question and declaring(item.question)) for item in items)
+    return dataclasses.replace(whole, items=tuple(each))
 
 
 def certified(family: Family, variant: Variant, name: str, evidence: Evidence) -> Question:
@@ -237,7 +252,7 @@ def certified(family: Family, variant: Variant, name: str, evidence: Evidence) -
         pairs = zip(family.problem.items_of(name), evidence.items, strict=True)
         return of_items(part, found, [certified(family, variant, *pair) for pair in pairs])
     if part.has_entries:
-        return dataclasses.replace(found, items=part.answer_kind.items(found))
+        return _of_entries(part, found)
     if part.as_written:
         from physassay.grading.results import read_key
 

@@ -14,7 +14,7 @@ from physassay.config import Track
 from physassay.corpus import attachments
 from physassay.corpus.family import Corpus, Family
 from physassay.corpus.parts import declared
-from physassay.corpus.schema import Part
+from physassay.corpus.schema import ITEMS, Part
 from physassay.corpus.statement import CANARY
 from physassay.errors import AssayError, shown
 from physassay.formats import rows
@@ -196,6 +196,8 @@ def _record(row: dict[str, Any], lookup: Lookup, entry: str | None) -> ImportedA
         raise ValueError(f"a spreadsheet has replaced the answer by {cell('answer')}. Restore it")
     answer = row["answer"]
     text = json.dumps(answer).replace('"', "") if isinstance(answer, list) else cell("answer")
+    if isinstance(answer, list) and spec.kind == ITEMS:
+        text = "\n".join(rf"$\boxed{{{str(own).strip('$ ')}}}$" for own in answer)
     given = {
         "entry": entry,
         "model": cell("model"),

@@ -11,7 +11,7 @@ from physassay.scoring.answer_key import AnswerKey, Item
 from physassay.storage.files import digest
 from physassay.values.tree import Tree
 
-_RULES = {"kind", "rtol", "atol", "unit", "tests", "alternatives"}
+_RULES = {"kind", "rtol", "atol", "unit", "tests", "alternatives", "items", "as_written"}
 
 
 class PartState(Record, frozen=True):

@@ -155,7 +155,8 @@ class Fingerprints:
         for path in folder.glob("certificate.*.json"):
             for variant in read_sealed(path, "certificate", Certificate).variants.values():
                 for name, part in variant.parts.items():
-                    self._add_gold(part.gold, f"`{name}` of {family.id}")
+                    for own in part.items or [part]:
+                        self._add_gold(own.gold, f"`{name}` of {family.id}")
         problem = family.problem
         texts = [problem.setup, *(part.question for part in problem.parts.values())]
         for text in (*texts, *(task.instruction for task in problem.tasks.values())):

@@ -39,14 +39,9 @@ def answer_id(answer: str, reply: str) -> str:
     return digest(answer or reply.strip(), length=10)
 
 
-def id_of(verdict: Verdict, reply: str, reviewed: Container[str] = ()) -> str:
-    """The id of a graded answer, given those that a person has decided.
-
-    If an item was not read, the values do not tell two replies apart, and the text must. A reply
-    that was reviewed by its text keeps that id once the grader can read it.
-    """
-    unread = any(item.outcome not in ("correct", "wrong") for item in verdict.items)
-    if unread or (reviewed and answer_id("", reply) in reviewed):
+def id_of(verdict: Verdict, reply: str, reviewed: Container[str]) -> str:
+    """The id of a graded answer. One that was reviewed by its text keeps that id."""
+    if reviewed and answer_id("", reply) in reviewed:
         return answer_id("", reply)
     return answer_id(verdict.answer, reply)
 
