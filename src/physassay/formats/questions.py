@@ -143,12 +143,11 @@ def _problem(path: Path, benchmark: str, identity: str, part: dict[str, Any]) ->
 def _key(question: str, answer: str | list[str], unit: str, rtol: str | None) -> _Key:
     entries = [answer] if isinstance(answer, str) else answer
     offered = {letter.upper() for letter in _OPTION.findall(question)}
-    choice = choices.letters(_cell(answer, None))
+    choice = len(entries) == 1 and choices.letters(entries[0].strip("$"))
     if choice and {*choice[1], "A", "B"} <= offered:
         return _Key({"kind": "choice", "answer": choice[1]}, "choice")
-    for entry in entries:
-        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}|[-+]?\d+,\d+", entry):
-            raise ValueError(f"the comma in `{entry}` may be a decimal point. Write it without")
+    if isinstance(answer, str) and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}|[-+]?\d+,\d+", answer):
+        raise ValueError(f"the comma in `{answer}` may be a decimal point. Write it without")
     unit = "" if unit.lower() in (*_EMPTY, "1", "dimensionless") else " ".join(unit.split())
     unit = unit if unit.strip("$ ") else ""
     given: dict[str, Any] = {"as_written": True} if rtol is None else {"rtol": rtol}
@@ -188,7 +187,7 @@ def reconciled(corpus: Corpus, problems: list[Incoming], replace: bool) -> list[
             found.append(problem)
             continue
         old, new = stored.parts[_PART], problem.problem["parts"][_PART]
-        forms = typed_gold.imported_parts(new, old.kind)
+        forms = typed_gold.imported_parts(new, old.kind, old.answer)
         place = problem.origin, problem.problem["benchmark"], new["source_id"]
         if same := [form for form in forms if _problem(*place, form).sha256 == origin.sha256]:
             corrected = old.answer != same[0]["answer"]

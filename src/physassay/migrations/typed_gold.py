@@ -1,5 +1,6 @@
 """0.1.0 kept no hash of a typed answer's text, and joined a list of entries into one text."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -42,9 +43,12 @@ def with_hashes(stored: list[Any], today: Any, gold_keys: set[str]) -> list[Any]
     ]
 
 
-def imported_parts(part: dict[str, Any], stored_kind: str) -> list[dict[str, Any]]:
+def imported_parts(part: dict[str, Any], stored_kind: str, stored: Any) -> list[dict[str, Any]]:
     """What an import may have stored for a row, given its part as it is imported today."""
     entries = part["answer"] if isinstance(part["answer"], list) else [part["answer"]]
     same = {k: v for k, v in part.items() if k in ("level", "question", "source_id", "unit")}
+    if stored_kind == "choice":  # whose letters were stored alone, with no tolerance
+        letters = set(re.findall(r"\b[A-J]\b", " ".join(entries).upper()))
+        return [same | {"kind": "choice", "answer": stored}] if letters == set(stored) else []
     same |= {"kind": stored_kind, "rtol": part.get("rtol", _RTOL)}
     return [same | {"answer": text} for text in joined(entries)]

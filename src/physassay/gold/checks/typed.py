@@ -60,7 +60,9 @@ def text_hash(part: Part) -> str:
         return ""
     entries = part.answer if part.has_entries else [part.answer]
     text = ", ".join(str(entry).strip().strip("$") for entry in entries)
-    bare = text[1:-1] if part.kind == "number" and text[0] + text[-1] == "[]" else text
+    # In TeX, square brackets may be a commutator. Otherwise they only mark a list.
+    in_tex = part.has_entries or part.answer_kind.traits.typeset
+    bare = text if in_tex else text.removeprefix("[").removesuffix("]")
     return digest(bare.strip("$"), part.unit, part.conventions)
 
 
