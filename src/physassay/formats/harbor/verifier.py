@@ -56,7 +56,9 @@ def main(tests: Path, logs: Path) -> None:
                 verdicts[name] = grader.grade(reply, _question(fields))
             except SandboxUnavailable as error:
                 verdicts[name] = Verdict("undecided", str(error))
-    told = json.dumps({name: [v.outcome, v.reason] for name, v in verdicts.items()}, indent=2)
+    told = json.dumps(
+        {name: [v.outcome, v.reason, *v.items] for name, v in verdicts.items()}, indent=2
+    )
     (logs / "verdicts.json").write_text(told)
     if any(verdict.outcome == "undecided" for verdict in verdicts.values()):
         (logs / "manual_review.json").write_text(told)

@@ -104,7 +104,7 @@ def physassay_grader(command: list[str], workspace: str) -> Scorer:
             value={"correct": CORRECT, "wrong": INCORRECT}.get(verdict["outcome"], NOANSWER),
             answer=verdict["answer"],
             explanation=verdict["reason"],
-            metadata={"outcome": verdict["outcome"]},
+            metadata={name: verdict[name] for name in ("outcome", "items") if name in verdict},
         )
 
     return score
