@@ -14,7 +14,12 @@ _OPENS_A_SIDE = re.compile(rf"(?:\A|[=≈,;:{BOX_CLOSE}]|approx|arrow|implies|\}
 _CLOSES_A_SIDE = re.compile(
     rf"[.,;]*(?:\Z|\\\\|\\end|{BOX_OPEN}|\\text\{{\(?(?:and|[a-h]\)))|[,;].*{BOX_OPEN}"
 )
+_WORDS = re.compile(r",?\(?\\(?:text|mathrm)\{")
 _CHANGES = re.compile(r"[ *]*(?:[-+/^×·]|times\b|plus\b|minus\b|divided|squared|up to)")
+_TENTATIVE = cues.words(
+    r"\b(?:not|cannot|unable|never|either|perhaps|maybe|could|might|would|suppose|guess|wrong\w*"
+    r"|naive\w*|minus|half|twice)\b|n't\b"
+)
 _MENTIONS = re.compile(r"\b(?:where|with|for|which|since|as|than|when|in|at|of|if)\b")
 
 
@@ -29,6 +34,7 @@ class Found:
     problem: str = ""  # why it is no answer
     unsure: str = ""  # what is not understood, and could change it
     words: str = ""  # of its sentence
+    name: str = ""  # the left side, if it stands outside the box
     replaced: bool = False  # the text is that of a later correction
 
 
@@ -54,15 +60,21 @@ def around(text: str, statement: Statement) -> Found:
     """What is said of a statement. Cut the text where the reply turns to something else."""
     start = cues.sentence_start(text, statement.start)
     lead, found = text[start : statement.start], Found(statement.text)
+    found.name = scanner.given_name(text, statement)
     if statement.rank == Rank.BOX and text.count("$", 0, statement.end) % 2:
         before = _SPACING.sub("", lead.rpartition("$")[2])
-        after = _SPACING.sub("", text[statement.end :].partition("$")[0])
+        outside = text[statement.end :].partition("$")[0]
+        after = _SPACING.sub("", outside)
+        if not _CLOSES_A_SIDE.match(after) and _WORDS.match(after) and BOX_OPEN not in after:
+            found.text, after = found.text + outside.rstrip(" .,"), ""  # a unit or a condition
         if not _OPENS_A_SIDE.search(before) or not _CLOSES_A_SIDE.match(after):
             found.unsure = "the box is only part of a formula"
     if re.search(r"(?:\bnot|than|least|most)[ $*]*\Z", lead):
         return Found(problem="the formula is a bound or a denial")
     if re.search(r"\bor[ $*]*\Z", lead):
         found.rivals += [span for span, *_ in formulas(text, start, statement.start - 1)]
+    if statement.rank != Rank.BOX and (doubt := _TENTATIVE.search(SPAN.sub("", lead))):
+        found.unsure = f"the formula is not boxed, and follows `{doubt[0]}`"
     found.words = lead
     return _followed(text, statement.end, found)
 
@@ -116,6 +128,8 @@ def _followed(text: str, end: int, found: Found) -> Found:
     found.words += rest
     if _CHANGES.match(rest):
         found.unsure = f"`{rest.strip()[:30]}` may change the formula"
+    elif scale := cues.SCALE.search(SPAN.sub(lambda span: span[0][:4], rest)):
+        found.unsure = f"`{scale[0].strip()}` may scale the answer"
     unit = re.fullmatch(r" +([^\s$]{1,12}?)[ *,;]*", rest)
     if unit and unit_syntax.factors(unit[1]):
         found.text += rf" \text{{{unit[1]}}}"
