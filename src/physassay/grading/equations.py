@@ -10,9 +10,20 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from physassay.grading.verdict import Verdict
-from physassay.notation.expressions import negated
+from physassay.notation.resolve import negated
 from physassay.values.exact import NotExact, exact
-from physassay.values.tree import ONE, ZERO, Tree, inverse, rational, substituted, symbols_of
+from physassay.values.tree import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Tree,
+    heads,
+    inverse,
+    rational,
+    substituted,
+    symbols_of,
+    walk,
+)
 
 Same = Callable[[Tree, Tree], Verdict]
 _MOST_DEGREES = 12
@@ -28,12 +39,12 @@ def difference(left: Tree, right: Tree) -> Tree:
     return ["Add", left, negated(right)]
 
 
-def _degrees(tree: Tree, name: str) -> set[int] | None:
+def degrees(tree: Tree, name: str) -> set[int] | None:
     """The powers of the symbol that occur, or None if it occurs in another way."""
     if name not in symbols_of(tree) or tree[0] == "Symbol":
         return {int(tree == ["Symbol", name])}
-    parts = [_degrees(child, name) for child in tree[1:]] if tree[0] in ("Add", "Mul") else []
-    if tree[0] == "Pow" and (base := _degrees(tree[1], name)):
+    parts = [degrees(child, name) for child in tree[1:]] if tree[0] in ("Add", "Mul") else []
+    if tree[0] == "Pow" and (base := degrees(tree[1], name)):
         try:
             power, imaginary = exact(tree[2])
         except NotExact:
@@ -55,10 +66,10 @@ def _degrees(tree: Tree, name: str) -> set[int] | None:
 
 
 def _solved(whole: Tree, name: str, positive: bool) -> _Solved | None:
-    degrees = _degrees(whole, name)
-    if not degrees or len(degrees) != 2 or (not positive and degrees != {0, 1}):
+    powers = degrees(whole, name)
+    if not powers or len(powers) != 2 or (not positive and powers != {0, 1}):
         return None
-    low, power = min(degrees), max(degrees) - min(degrees)
+    low, power = min(powers), max(powers) - min(powers)
     at_one, at_two = (substituted(whole, ["Symbol", name], rational(v)) for v in (1, 2))
     at_two = ["Mul", at_two, rational(Fraction(2) ** -low)]
     slope: Tree = ["Mul", difference(at_two, at_one), rational(Fraction(1, 2**power - 1))]
@@ -66,12 +77,14 @@ def _solved(whole: Tree, name: str, positive: bool) -> _Solved | None:
 
 
 def equivalent(
-    gold: Tree, answer: Tree, ordered: bool, positive: Collection[str], same: Same
+    gold: Tree, answer: Tree, ordered: bool, positive: Collection[str], same: Same, solvable: bool
 ) -> Verdict:
     """`gold` and `answer` are each an F. With `ordered`, they are inequalities."""
     for sign in (ONE,) if ordered else (ONE, negated(ONE)):
         if same(gold, ["Mul", sign, answer] if sign != ONE else answer):
             return Verdict("correct", "the same relation")
+    if not solvable:
+        return Verdict("undecided", "the relations differ in form")
     for name in sorted(symbols_of(gold)):
         ours, theirs = (_solved(whole, name, name in positive) for whole in (gold, answer))
         if ours and same(ZERO, ours.value):
@@ -103,3 +116,15 @@ def equivalent(
     if proportional and not same(ZERO, answer) and (not ordered or signs):
         return Verdict("correct", "the same relation, times a constant")
     return Verdict("undecided", "the relations differ in form")
+
+
+def by_substitution(gold: Tree, answer: Tree, same: Same) -> Verdict | None:
+    """One may be the other solved for a symbol, as θ = arctan x is tan θ = x."""
+    for (_, name, value), other in ((gold, answer), (answer, gold)):
+        once = sum(node == name for node in walk(other)) == 1 and name not in walk(value)
+        hidden = value[:2] == ["Mul", MINUS_ONE] or "Abs" in heads(other)  # a sign, by a square
+        if name[0] != "Symbol" or not once or hidden or same(ZERO, value):
+            continue
+        if same(*substituted(other, name, value)[1:]):
+            return Verdict("correct", f"the same relation, solved for {name[1]}")
+    return None
