@@ -261,6 +261,19 @@ def test_a_faulty_list_of_items_is_named(project, part, message):
         asked(project, "typed")
 
 
+def test_the_certificate_lists_assumptions_which_a_sort_overrides(project, grader):
+    entries, reply = ["C = A B", "n = 2"], r"$\boxed{C = B A, \quad n = 2}$"
+    fixed(project, {"kind": "items", "answer": entries})
+    item = certified(project, "typed", grader)
+    assert item.evidence.items[0].assumptions == ["taken as a commuting positive number: A, B"]
+    assert grader.grade(reply, item.question).outcome == "correct"
+    symbols = {name: {"sort": "operator"} for name in "AB"}
+    fixed(project, {"kind": "items", "answer": entries, "symbols": symbols})
+    item = certified(project, "typed", grader)
+    assert item.evidence.items[0].assumptions == []
+    assert grader.grade(reply, item.question).outcome == "wrong"
+
+
 def test_an_unchanged_text_needs_no_erratum_and_keeps_its_version(project, grader, monkeypatch):
     fixed(project, {"kind": "formula", "answer": "a b"})
     with monkeypatch.context() as other_reader:

@@ -11,7 +11,7 @@ from physassay.corpus.schema import ITEMS, HarborTask, Part, Problem, Symbol
 from physassay.errors import AssayError
 from physassay.grading import Question
 from physassay.grading.kinds.kind import Declared
-from physassay.grading.question import ItemQuestion, half_unit
+from physassay.grading.question import ItemQuestion, Key, half_unit
 from physassay.grading.rounding import decimal_places, significant_digits
 from physassay.records import Evidence, Variant
 from physassay.values.encode import encode
@@ -191,6 +191,7 @@ def question(
             private=variant.private,
             context=context(family, name),
             written=is_as_written(part),
+            key=Key(part.answer, gold) if isinstance(part.answer, str) else None,
         )
     except ValueError as error:
         raise AssayError(
@@ -223,20 +224,35 @@ def with_gold(part: Part, question: Question, gold: Tree) -> Question:
     return _of_entries(part, dataclasses.replace(found, gold=["List", *entries]))
 
 
+def read_entry(part: Part, typed: str, words: str) -> Question | None:
+    """The question of one entry of a key, with what its part declares. None if it is prose."""
+    from physassay.grading.results import read_key
+    from physassay.notation.resolve import read
+
+    if not (found := read_key(typed, words, part.unit)):
+        return None
+    if part.symbols and found.kind.typeset:
+        try:
+            gold = read(typed, domains(part))
+        except ValueError:
+            return None
+        found = dataclasses.replace(found, gold=gold, key=Key(typed, gold), domains=domains(part))
+    if not is_as_written(part):
+        rtol, atol = part.tolerances()
+        found = dataclasses.replace(found, rtol=rtol, atol=atol, written=False)
+    return dataclasses.replace(found, conventions=tuple(part.conventions) or found.conventions)
+
+
 def _of_entries(part: Part, whole: Question) -> Question:
-    """The question of a list of entries. What the part declares holds for each."""
-
-    def declaring(own: Question) -> Question:
-        if not whole.written:
-            own = dataclasses.replace(own, rtol=whole.rtol, atol=whole.atol, written=False)
-        both = own.domains | whole.domains
-        return dataclasses.replace(
-            own, domains=both, conventions=whole.conventions or own.conventions
-        )
-
     items = part.answer_kind.items(whole)
-    each = (item._replace(question=item.question and declaring(item.question)) for item in items)
-    return dataclasses.replace(whole, items=tuple(each))
+    if part.unit or part.symbols or part.conventions or not is_as_written(part):
+        items = tuple(
+            item._replace(question=read_entry(part, item.question.typed, whole.context))
+            if item.question and item.question.typed
+            else item
+            for item in items
+        )
+    return dataclasses.replace(whole, items=items)
 
 
 def certified(family: Family, variant: Variant, name: str, evidence: Evidence) -> Question:
@@ -253,12 +269,6 @@ def certified(family: Family, variant: Variant, name: str, evidence: Evidence) -
         return of_items(part, found, [certified(family, variant, *pair) for pair in pairs])
     if part.has_entries:
         return _of_entries(part, found)
-    if part.as_written:
-        from physassay.grading.results import read_key
-
-        if read := read_key(part.answer, found.context, part.unit):
-            own = read.domains | domains(part)
-            return dataclasses.replace(
-                read, domains=own, conventions=found.conventions, private=found.private
-            )
+    if part.as_written and (read := read_entry(part, part.answer, found.context)):
+        return dataclasses.replace(read, private=found.private)
     return found

@@ -9,7 +9,7 @@ from typing import Any
 
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.grader import MAX_REPLY
-from physassay.grading.question import ItemQuestion, Traits, tolerance
+from physassay.grading.question import ItemQuestion, Key, Traits, tolerance
 from physassay.sandbox.answers.client import SETTING, Sandbox
 from physassay.sandbox.answers.protocol import IN_CONTAINER
 
@@ -32,6 +32,7 @@ def _confine(tests: Path, logs: Path) -> None:
 def _question(fields: dict[str, Any]) -> Question:
     fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
     fields["kind"] = Traits(*fields["kind"])
+    fields["key"] = fields["key"] and Key(*fields["key"])
     fields["items"] = tuple(
         ItemQuestion(**item | {"question": item["question"] and _question(item["question"])})
         for item in fields["items"]

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from physassay.corpus.family import Family
-from physassay.corpus.parts import certified, context, domains
+from physassay.corpus.parts import certified, context, domains, read_entry
 from physassay.corpus.schema import Part
 from physassay.errors import AssayError, shown
 from physassay.gold.checks import agreement, anchors, itemised
@@ -16,6 +16,7 @@ from physassay.gold.checks.criterion import confirmed
 from physassay.gold.checks.error_bars import Measured, reported
 from physassay.gold.solvers.programs import variant_point
 from physassay.grading import Grader, Question, SandboxUnavailable
+from physassay.grading.results import assumptions
 from physassay.records import Evidence, Variant
 from physassay.storage.files import digest
 from physassay.values.tree import NO_GOLD, Tree, heads
@@ -41,17 +42,13 @@ def unconfirmed(family: Family, variant: Variant, name: str, grader: Grader) -> 
     question = certified(family, variant, name, found)  # checks the tolerances
     items = [_of_entry(found, item.question) for item in question.items]
     typed = text_hash(family.problem.part(name))
-    return replace(found, items=items, assumptions=_assumptions(question), typed=typed)
+    return replace(found, items=items, assumptions=assumptions(question), typed=typed)
 
 
 def _of_entry(whole: Evidence, question: Question | None) -> Evidence:
     gold, unit = (question.gold, question.unit) if question else (NO_GOLD, "")
-    assumed = _assumptions(question) if question else []
+    assumed = assumptions(question) if question else []
     return replace(whole, gold=gold, accepted=gold, unit=unit, assumptions=assumed)
-
-
-def _assumptions(question: Question) -> list[str]:
-    return []
 
 
 def text_hash(part: Part) -> str:
@@ -129,9 +126,7 @@ def _gold(family: Family, name: str, grader: Grader) -> tuple[Tree, dict[str, di
             question = grader.question(part.answer, part.kind, tests=part.tests)
             gold, found = question.gold, question.domains | domains(part)
         elif part.as_written and not part.has_entries:
-            from physassay.grading.results import read_key
-
-            if not (read := read_key(part.answer, context(family, name), part.unit)):
+            if not (read := read_entry(part, part.answer, context(family, name))):
                 raise ValueError("it is prose, or its notation is not known")
             return read.gold, {}, "" if part.unit else read.unit
         elif kind.reads(part.answer):

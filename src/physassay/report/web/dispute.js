@@ -29,7 +29,7 @@ showFamily((name, family, values) => {
           own.check && make("p", {}, "The check solver gives ", make("code", {}, own.check),
             `. Digits confirmed: ${own.confirmed}.`),
           make("p", { className: "quiet" }, `Tolerance: ${own.tolerance}.`),
-          own.assumptions.length > 0 && make("p", { className: "quiet" }, `The grader assumes: ${own.assumptions.join(" ")}`),
+          own.assumptions.length > 0 && make("p", { className: "quiet" }, `Symbols: ${own.assumptions.join("; ")}.`),
           copyable("If the gold is right, uphold it:", command("--uphold")),
           copyable("If it is wrong, correct it in the family, and then run:", `physassay erratum ${name} --reason "WHY"`)),
         own.decisions.length > 0 && make("section", { className: "card decisions" },
