@@ -62,9 +62,9 @@ class Reviews:
         return self._answers.get(item.identity, set())
 
     def unmatched(self, item: Item, given: Iterable[str]) -> list[Review]:
-        """The decisions in force about answers that have none of these ids."""
-        found = (self.of_answer(item, own) for own in sorted(self.answers(item).difference(given)))
-        return [review for review in found if review]
+        """The decisions about answers that have none of these ids."""
+        lost = sorted(self.answers(item).difference(given))
+        return [self._decisions[item.identity, answer] for answer in lost]
 
     def of_answer(self, item: Item, answer: str) -> Review | None:
         """A rejection lapses when the gold changes, since the answer may be the new gold."""
@@ -84,8 +84,8 @@ class Reviews:
 
     def outcomes(self, item: Item) -> dict[str, Outcome]:
         """What people have decided at one part, by the id of each answer."""
-        found = self.unmatched(item, ())
-        return {review.answer: review.outcome for review in found if review.answer}
+        found = {answer: self.of_answer(item, answer) for answer in self.answers(item)}
+        return {answer: review.outcome for answer, review in found.items() if review}
 
     def upholding(self, item: Item) -> Review | None:
         """The decision that upholds this item's gold, unless the gold has changed since."""
