@@ -57,6 +57,11 @@ ITEMS = """
 """
 
 
+def in_lines(reply):
+    """As the template has it, with each label on a new line."""
+    return reply.replace(" (b)", "\n(b)")
+
+
 def write_lines(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
@@ -131,7 +136,8 @@ def test_imported_lists_are_graded_item_by_item_reviewed_and_corrected(project):
     said = project.assay("import", "questions", "q.jsonl", "--benchmark", "q", *COLUMNS).out
     assert "Rows left out: 0.\nItems: 5. Left for a person, as prose or unread: 2." in said
     names = ("id", "entry", "answer", "stop_reason")
-    write_lines(project / "a.jsonl", (dict(zip(names, row, strict=True)) for row in ANSWERS))
+    answers = (dict(zip(names, map(in_lines, row), strict=True)) for row in ANSWERS)
+    write_lines(project / "a.jsonl", answers)
     project.assay("import", "answers", "a.jsonl")
     project.configure(problems=["q-*"], runs=1)
     project.make()
@@ -200,7 +206,9 @@ def test_computed_items_are_certified_asked_and_exported(project, provider, tmp_
         rf"(a) $\boxed{{T = {period:.4g}}}$ (b) $\boxed{{\omega = {omega:.4g}}}$": 1,
         rf"(a) $\boxed{{T = {2 * math.pi / omega:.9f}}}$ (b) $\boxed{{\omega = {omega:.9f}}}$": 1,
     }
-    lines = (json.dumps({"id": "pendulum/public-0/challenge", "reply": r}) for r in replies)
+    lines = (
+        json.dumps({"id": "pendulum/public-0/challenge", "reply": in_lines(r)}) for r in replies
+    )
     score = project.start("physassay", "score", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     scored = list(map(json.loads, score.communicate("\n".join(lines).encode())[0].splitlines()))
     assert [line["outcome"] for line in scored] == ["correct", "wrong", "wrong"]
@@ -232,7 +240,7 @@ def test_typed_items_have_their_own_kinds_and_each_is_checked(project, grader):
     fixed(project, {"items": items})
     assert asked(project, "typed").template.endswith(r"(b)(i) $\boxed{t = <a formula in LaTeX>}$")
     question = certified(project, "typed", grader).question
-    reply = r"(a) $\boxed{v = %s}$ (b)(i) $\boxed{t = \sqrt{2gh}/g}$"
+    reply = in_lines(r"(a) $\boxed{v = %s}$ (b)(i) $\boxed{t = \sqrt{2gh}/g}$")
     assert grader.grade(reply % r"443\ \mathrm{cm/s}", question).outcome == "correct"
     assert grader.grade(reply % "4.6", question).outcome == "wrong"
 
