@@ -44,7 +44,7 @@ ANSWERS = [
     ("fall", "cut", "We begin with", "max_tokens"),
     ("why", "right", r"It is not stable. $\boxed{E = 5\ \mathrm{eV}}$", ""),
     ("why", "slip", r"It is stable. $\boxed{E = 5\ \mathrm{eV}}$", ""),
-    ("twin", "right", "Only one of them turns back.", ""),
+    ("twin", "right", r"(1) $\boxed{\text{Only one of them turns back}}$", ""),
     ("bits", "right", "1024", ""),
     ("bits", "slip", "1030", ""),
 ]
