@@ -5,10 +5,11 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verdict
 from physassay.grading.grader import MAX_REPLY
-from physassay.grading.question import Traits, tolerance
+from physassay.grading.question import ItemQuestion, Key, Traits, tolerance
 from physassay.sandbox.answers.client import SETTING, Sandbox
 from physassay.sandbox.answers.protocol import IN_CONTAINER
 
@@ -28,6 +29,17 @@ def _confine(tests: Path, logs: Path) -> None:
         sandbox.close()
 
 
+def _question(fields: dict[str, Any]) -> Question:
+    fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
+    fields["kind"] = Traits(*fields["kind"])
+    fields["key"] = fields["key"] and Key(*fields["key"])
+    fields["items"] = tuple(
+        ItemQuestion(**item | {"question": item["question"] and _question(item["question"])})
+        for item in fields["items"]
+    )
+    return Question(**fields)
+
+
 def main(tests: Path, logs: Path) -> None:
     spec = json.loads((tests / "questions.json").read_bytes())
     verdicts = {}
@@ -35,8 +47,6 @@ def main(tests: Path, logs: Path) -> None:
         _confine(tests, logs)
     with Grader(Limits(**spec["limits"])) as grader:
         for name, fields in spec["questions"].items():
-            fields |= {key: tolerance(fields[key]) for key in ("rtol", "atol")}
-            fields["kind"] = Traits(*fields["kind"])
             fields["comparison"] = fields["comparison"] and str(tests / fields["comparison"])
             path, reply = Path(name), ""
             # A link could point at the gold beside this file.
@@ -44,10 +54,12 @@ def main(tests: Path, logs: Path) -> None:
                 with path.open("rb") as stream:
                     reply = stream.read(4 * MAX_REPLY + 1).decode(errors="replace")
             try:
-                verdicts[name] = grader.grade(reply, Question(**fields))
+                verdicts[name] = grader.grade(reply, _question(fields))
             except SandboxUnavailable as error:
                 verdicts[name] = Verdict("undecided", str(error))
-    told = json.dumps({name: [v.outcome, v.reason] for name, v in verdicts.items()}, indent=2)
+    told = json.dumps(
+        {name: [v.outcome, v.reason, *v.items] for name, v in verdicts.items()}, indent=2
+    )
     (logs / "verdicts.json").write_text(told)
     if any(verdict.outcome == "undecided" for verdict in verdicts.values()):
         (logs / "manual_review.json").write_text(told)
