@@ -1,6 +1,7 @@
 """A whole reply against a key of several results."""
 
 import random
+import re
 
 import pytest
 
@@ -23,6 +24,7 @@ LAYOUTS = {
     "labelled boxes": lambda r: lettered(r, "({0}) " + WORK + " $$\\boxed{{{2}}}$$"),
     "the template": lambda r: "Final Answer:\n" + lettered(r, "({1}) $\\boxed{{{2}}}$", "\n"),
     "one box": lambda r: f"{WORK}\n" + boxed(r",\quad ".join(r)),
+    "one box, with and": lambda r: boxed(r"\quad\text{and}\quad ".join(r)),
     "labels in a box": lambda r: boxed(lettered(r, r"\text{{({0}) }} {2}", r",\quad ")),
     "rows": lambda r: boxed(
         r"\begin{aligned}"
@@ -71,7 +73,8 @@ def test_a_key_passes_in_each_layout_and_its_mutations_do_not(grader, layout):
 
         assert outcomes(key) == ("correct", ["correct"] * len(key))
         flipped = values[0][1:] if values[0][0] == "-" else f"-{values[0]}"
-        mistaken = equations(names, [flipped, *values[1:]])
+        assert outcomes(equations(names, [flipped, *values[1:]]))[0] != "correct"
+        mistaken = equations(names, [re.sub(r"\d+", "5000", values[0], count=1), *values[1:]])
         assert outcomes(mistaken) == ("wrong", ["wrong"] + ["correct"] * (len(key) - 1))
         swapped = [values[1], values[0], *values[2:]]
         assert outcomes(equations(names, swapped))[0] != "correct"
@@ -103,6 +106,17 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
             "(b) (i) \\boxed{2mg}\n(ii) \\boxed{5mg}",
             "correct correct",
         ),
+        (
+            ["x = a, y = 2a", "z = 3a"],
+            r"\boxed{y = 2a} \boxed{z = 3a} \boxed{x = a}",
+            "correct correct",
+        ),
+        (
+            ["x = a, y = 2a", "z = 3a"],
+            r"\boxed{y = 5a} \boxed{z = 3a} \boxed{x = a}",
+            "wrong correct",
+        ),
+        (["K", "2 K"], "(a) The result is $K$.\n(b) It is $2K$.", "correct correct"),
         (["x = 0", "y = 0"], r"\boxed{0}", "correct undecided"),
         (
             ["B = 0", "B = k/r"],
@@ -134,12 +148,14 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
             "(a) So $I = V/R$.\n(b) $P = V^2/R$.\nFinal Answer: \\boxed{I = 3V/R}",
             "undecided correct",
         ),
+        (["2mg"], "\\boxed{2mg}\nFinal Answer: $3mg$", "undecided"),
         # What the reply says of a result counts.
+        (["2mg"], r"It is minus $\boxed{2mg}$.", "undecided"),
         (NAMED, r"\boxed{I = V/R} or maybe $2V/R$. Next, \boxed{P = V^2/R}", "wrong correct"),
         (NAMED, r"$2 \times \boxed{V/R}$. Next, \boxed{P = V^2/R}", "undecided correct"),
         (NAMED, "\\boxed{I = V/R}\n\\boxed{P = V^2/R}\nNo, that is wrong.", "undecided undecided"),
-        (["Q = -20 k"], r"The gas loses $\boxed{20 k}$.", "undecided"),
-        (["Q = -20 k"], r"The gas takes up $\boxed{20 k}$.", "wrong"),
+        ([r"Q = -20 \text{ J}"], r"The gas loses $\boxed{20 \text{ J}}$.", "undecided"),
+        ([r"Q = -20 \text{ J}"], r"The gas takes up $\boxed{20 \text{ J}}$.", "wrong"),
         (NAMED, "I give up.", "no_answer no_answer"),
     ],
 )
@@ -197,3 +213,21 @@ def test_a_formula_is_found_by_its_name_among_other_parts():
 def test_a_box_that_is_disowned_or_scaled_is_not_correct(reply, outcome):
     assert grade(reply, ["2 m g"], "items").outcome == outcome
     assert grade(reply, "2 m g", "formula").correct == (outcome == "correct")
+
+
+@pytest.mark.parametrize(
+    ("kind", "gold", "reply", "outcome"),
+    [
+        ("number", "-20 J", "The gas loses \\boxed{20 J}.", "undecided"),
+        ("number", "-20 J", "The gas takes up \\boxed{20 J}.", "wrong"),
+        ("number", "3e8", "Final Answer: 3 \times 10^8", "correct"),
+        ("number", "2", "\\boxed{n = 2}\n\n(Not $n=1$: that is the other chain.)", "correct"),
+        ("formula", "k/r", r"$\boxed{G = k/r}$ for each, so the total is $G = 2k/r$.", "undecided"),
+        ("formula", "C_p = 7R/2", r"$C_v = \boxed{7R/2}$", "undecided"),
+        ("choice", "B", "The answer is B because it is neutral.", "correct"),
+        ("choice", "B", "The answer is a triplet, option (C).", "wrong"),
+        ("choice", "A", "Answer: A value cannot be found.", "no_answer"),
+    ],
+)
+def test_words_beside_one_answer(kind, gold, reply, outcome):
+    assert grade(reply, gold, kind).outcome == outcome

@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from physassay.grading.formulas import value_of
 from physassay.grading.judging import Helpers
 from physassay.grading.locate import cues, pieces, remarks, scanner
 from physassay.grading.locate.scanner import Rank, Statement
 from physassay.grading.question import ItemQuestion
 from physassay.grading.results import judge_result, name_of, same_name, split_results
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
+from physassay.values.tree import heads, symbols_of
 
 _MOST_RESULTS, _MOST_OFFERS = 60, 8
 _SERIES = (list("abcdefgh"), [str(n) for n in range(1, 100)], ["i", "ii", "iii", "iv", "v", "vi"])
@@ -90,7 +92,8 @@ class Alignment:
         self.results = results(text, items)
         self._verdicts: dict[tuple[int, str], Verdict] = {}
         self._cpu_left = float(helpers.cpu_seconds)  # one allowance for the whole reply
-        self._parts = {result.label.partition("(")[0] for result in self.results}
+        labels = scanner.labels(text) | {result.label for result in self.results}
+        self._parts = {label.partition("(")[0] for label in labels}
         self._matched: dict[int, Result] = {}
 
     def verdicts(self) -> list[Aligned]:
@@ -107,6 +110,10 @@ class Alignment:
                 bisect.insort(self.results, match, key=lambda result: result.statement.start)
         return [self._aligned(index) for index in indices]
 
+    def leaves_out_a_box(self, aligned: list[Aligned]) -> bool:
+        used = {result.statement for _, result in aligned if result}
+        return any(r.rank == Rank.BOX and r.statement not in used for r in self.results)
+
     def judged(self, index: int, text: str) -> Verdict:
         question = self.items[index].question
         if not question or self._cpu_left <= 0:
@@ -121,9 +128,11 @@ class Alignment:
         name = self.items[index].name
         return bool(name and result.name and same_name(name, result.name))
 
-    def _labelled(self, index: int, result: Result) -> bool:
-        label = self.items[index].label
-        return _under(label, result)
+    def _agrees(self, index: int, result: Result) -> bool:
+        names = (self.items[index].name, result.name)
+        # A compound left side may be that of the same equation, rearranged.
+        other = same_name(*names) is False and not re.search(r"[/*]", "".join(names))
+        return not other and self.judged(index, result.text).correct
 
     def _part(self, index: int) -> str:
         """An item's label. Failing that, its place tells, if there is a part for each item."""
@@ -153,7 +162,7 @@ class Alignment:
             taken = any(result is other for other in self._matched.values())
             # A chain may give a formula for one item and its number for the next.
             shared = len(_CHAIN.findall(result.text)) > 1 and self.is_named(index, result)
-            if (not taken or shared) and self.judged(index, result.text):
+            if (not taken or shared) and self._agrees(index, result):
                 return result
         return None
 
@@ -182,10 +191,9 @@ class Alignment:
 
     def _is_spare(self, result: Result) -> bool:
         """Whether a result is neither matched nor a repetition of one that is."""
-        return not any(
-            self._open_to(index, result) and self.judged(index, result.text)
-            for index in self._matched
-        )
+        if result in self._matched.values():
+            return False
+        return not any(self._open_to(n, result) and self._agrees(n, result) for n in self._matched)
 
     def _aligned(self, index: int) -> Aligned:
         if not self.items[index].question:
@@ -210,7 +218,7 @@ class Alignment:
         """Where neither a label nor a name tells two results apart, their order must."""
         for other, theirs in self._matched.items():
             told = any(
-                (self._labelled(own, r) and not self._labelled(rest, r))
+                (_under(self.items[own].label, r) and not _under(self.items[rest].label, r))
                 or (self.is_named(own, r) and not self.is_named(rest, r))
                 for own, rest, r in ((index, other, result), (other, index, theirs))
             )
@@ -238,11 +246,11 @@ class Alignment:
             same = self.is_named(index, other) or (other.name and other.name == result.name)
             if not _within(label, other.label) or (other.name and not same):
                 continue
-            if not same and other.rank < max(result.rank, Rank.SUMMARY):
+            if not same and other.rank < Rank.SUMMARY:
                 continue
-            differs = self.judged(index, other.text).outcome == "wrong"
-            unclaimed = self._is_spare(other) and (same or not self._is_wanted(index, other))
-            if (differs or other.rank > result.rank) and unclaimed:
+            if (not same and self._is_wanted(index, other)) or not self._is_spare(other):
+                continue
+            if other.rank > result.rank or self.judged(index, other.text).outcome == "wrong":
                 return f"{DOUBT} {other.text[:80]}"
         return ""
 
@@ -253,34 +261,62 @@ class Alignment:
 
     def _surely_offered(self, index: int) -> list[Result]:
         """What the reply gives for an item that nothing matches, where that is beyond doubt."""
-        item, part = self.items[index], self._part(index)
-        others = [n for n in range(len(self.items)) if n != index]
         free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
-        rivals = [n for n in others if n not in self._matched]
-        named = [
-            result
-            for result in free
-            if self.is_named(index, result)
-            and _within(part, result.label)
-            and not any(
-                self.is_named(n, result) and _within(self._part(n), result.label) for n in rivals
-            )
-        ]
-        if named:
-            return _firmest(named)
-        if part and not any(self._part(n) and _within(part, self._part(n)) for n in others):
-            labelled = _firmest([result for result in self.results if _under(part, result)])
-            if len(labelled) == 1 and item.label:
-                return labelled
-        else:
-            labelled = []
-        listed = _firmest(self.results)
-        in_place = len(listed) == len(self.items) and all(
-            self.judged(n, listed[n].text) for n in self._matched
-        )
-        if in_place and listed[index].rank > Rank.SECTION and listed[index] in free:
-            return [listed[index]]
-        return labelled if len(labelled) == 1 and labelled[0] in free else []
+        offered = self._by_name(index, free) or self._by_label(index, free)
+        if not offered or offered[0].rank < Rank.SUMMARY:
+            offered = self._by_place(index, free) or offered or self._by_likeness(index, free)
+        return [result for result in offered if not self._is_stranger(index, result)]
+
+    def _by_name(self, index: int, free: list[Result]) -> list[Result]:
+        """Items that share a name take as many results of that name in their order."""
+
+        def may_be(item: int, result: Result) -> bool:
+            return self.is_named(item, result) and _within(self._part(item), result.label)
+
+        named = _firmest([result for result in free if may_be(index, result)])
+        waiting = [n for n in self._unmatched() if any(may_be(n, result) for result in named)]
+        if len(waiting) < 2:
+            return named
+        return [named[waiting.index(index)]] if len(named) == len(waiting) else []
+
+    def _by_label(self, index: int, free: list[Result]) -> list[Result]:
+        part, others = self._part(index), set(range(len(self.items))) - {index}
+        if any(self._part(n) and _within(part, self._part(n)) for n in others):
+            return []
+        found = _firmest([result for result in self.results if _under(part, result)])
+        return found if len(found) == 1 and (self.items[index].label or found[0] in free) else []
+
+    def _by_place(self, index: int, free: list[Result]) -> list[Result]:
+        """From a list of the key's length, or the only box for the only item that is left."""
+        listed, everyone = _firmest(self.results), list(range(len(self.items)))
+        if not listed or listed[0].rank < Rank.SUMMARY:
+            return []
+        for places in (everyone, [n for n in everyone if self.items[n].question]):
+            if len(places) == len(listed):
+                placed = dict(zip(places, listed, strict=True))
+                in_place = all(self.judged(n, placed[n].text) for n in self._matched)
+                return [placed[index]] if in_place and placed[index] in free else []
+        is_last = self._unmatched() == [index] == everyone[-1:]
+        return listed if is_last and len(listed) == 1 and listed[0] in free else []
+
+    def _by_likeness(self, index: int, free: list[Result]) -> list[Result]:
+        """The one result that has the item's letter, as T has that of T_left, if no other has."""
+        letters = [_letter(item.name) for item in self.items]
+        found = _firmest([result for result in free if _letter(result.name) == letters[index]])
+        alone = letters[index] and letters.count(letters[index]) == len(found) == 1
+        return found if alone and found[0].rank > Rank.SECTION else []
+
+    def _is_stranger(self, index: int, result: Result) -> bool:
+        """Whether a pure number has another letter, so that nothing shows it to be the item."""
+        item = self.items[index]
+        if item.label or not (item.question and item.name and result.name):
+            return False
+        gold = item.question.gold
+        pure = not (item.question.unit or "Quantity" in heads(gold) or symbols_of(value_of(gold)))
+        return pure and _letter(item.name) != _letter(result.name)
+
+    def _unmatched(self) -> list[int]:
+        return [n for n, item in enumerate(self.items) if item.question and n not in self._matched]
 
     def _qualified(self, index: int, result: Result) -> Verdict:
         """The verdict on a result, after all that the reply says of it."""
@@ -318,6 +354,10 @@ class Alignment:
     def _bears_on(self, index: int, result: Result, offer: str) -> bool:
         name = name_of(offer)
         return not name or name == result.name or bool(same_name(name, self.items[index].name))
+
+
+def _letter(name: str) -> str:
+    return re.split(r"[_^'(]", name)[0]
 
 
 def _firmest(found: list[Result]) -> list[Result]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from physassay.config import Entry
-from physassay.corpus import attachments
+from physassay.corpus import attachments, parts
 from physassay.corpus.attachments import TEXT, Attachment
-from physassay.corpus.schema import Part
+from physassay.corpus.schema import ITEMS, Part
 from physassay.errors import AssayError, shown
 from physassay.models.protocols import NO_TOOLS, Conversation
 from physassay.models.templates import attachment_block
@@ -118,6 +118,8 @@ def _quoted(part: Part, gold: Tree) -> str:
     """The accepted value changes only by an erratum, so a harmless edit changes no prompt."""
     if gold == NO_GOLD:
         return "not known"
+    if part.kind == ITEMS:
+        return "; ".join(parts.listed(part, parts.rounded(part, gold)))
     rounded, tolerances = part.answer_kind.rounded, part.tolerances()
     if part.tests:
         pairs = zip(part.tests, gold[1:], strict=True)

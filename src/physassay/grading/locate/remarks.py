@@ -20,6 +20,7 @@ _TENTATIVE = cues.words(
     r"\b(?:not|cannot|unable|never|either|perhaps|maybe|could|might|would|suppose|guess|wrong\w*"
     r"|naive\w*|minus|half|twice)\b|n't\b"
 )
+_CONCLUDES = re.compile(r"\b(?:so|but|however|hence|thus|therefore)\b.* (?:is|be)[ :*]*\Z")
 _MENTIONS = re.compile(r"\b(?:where|with|for|which|since|as|than|when|in|at|of|if)\b")
 
 
@@ -73,6 +74,8 @@ def around(text: str, statement: Statement) -> Found:
         return Found(problem="the formula is a bound or a denial")
     if re.search(r"\bor[ $*]*\Z", lead):
         found.rivals += [span for span, *_ in formulas(text, start, statement.start - 1)]
+    if scale := re.search(r"\b(?:minus|negative|half|twice|times)(?: of)?(?=[ $*]*\Z)", lead):
+        found.unsure = f"`{scale[0]}` may change the formula"
     if statement.rank != Rank.BOX and (doubt := _TENTATIVE.search(SPAN.sub("", lead))):
         found.unsure = f"the formula is not boxed, and follows `{doubt[0]}`"
     found.words = lead
@@ -137,7 +140,7 @@ def _followed(text: str, end: int, found: Found) -> Found:
         before = text[end:at]
         if cues.HEDGE.search(before):
             found.rivals.append(span)
-        elif not _MENTIONS.search(before):
+        elif not _MENTIONS.search(before) or _CONCLUDES.search(before):
             found.doubts.append(span)
     after = afterwords.read(text, end, "", lambda a, b: formulas(text, a, b))
     if after.last and after.replaces:
