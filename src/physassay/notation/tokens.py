@@ -88,6 +88,7 @@ _PROSE = re.compile(
 _MATH_IN_TEXT = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)")
 _LABEL_IN_TEXT = re.compile(r"\s*(?:\(?(?:[a-h]|[ivx]{1,3}|\d)\)|[a-h1-9]\.(?= ))[.:]?(?=\s*\S)")
 _NUMBER_IN_TEXT = re.compile(r"\s*-?[0-9]+(?:\.[0-9]+)?(?= |\Z)")
+_TAG = re.compile("(?!sin|cos|tan|exp)[a-z]{3,}|in|th|eq|cm")  # as in E_total, with no braces
 _FULL_NAME = re.compile(r"[a-zA-Z]+_?[a-zA-Z0-9]+")
 
 Kind = Literal["number", "letter", "words", "state", "mark"]
@@ -158,6 +159,8 @@ def _pieces(match: re.Match[str], gap: int, declared: Collection[str]) -> list[P
         case "letters" if text in ("mu", "nu") and text not in declared:
             product = "\\" in match.string or "u" in declared
             return [(text[0], "letter"), ("u", "letter")] if product else [(f"\\{text}", "letter")]
+        case "letters" if match.string[match.start() - 1 :][:1] == "_" and _TAG.fullmatch(text):
+            return [(text, "letter")]
         case "letters":
             return _letters(text, gap, following, declared)
         case "raised" | "lowered" | "vulgar" as kind:
