@@ -400,6 +400,8 @@ class FormulaMatcher:
             return undecided("the relations differ in form")
         gold, answer = self._stated().reconciled(gold, answer)
         ours, theirs = (equations.difference(*tree[1:3]) for tree in (gold, answer))
+        if self._scalars.are_unrelated(ours, theirs):
+            return undecided("the relations are not between the same quantities")
         if ("±" in symbols_of(ours)) != ("±" in symbols_of(theirs)):
             return undecided("only one of the relations has ±")
         declared = self.question.domains

@@ -1,5 +1,6 @@
 """Whether the names on the left of two results are those of one quantity."""
 
+import functools
 import re
 from typing import Literal, NamedTuple
 
@@ -55,6 +56,7 @@ def normal(name: str) -> str:
     return name
 
 
+@functools.lru_cache(8192)
 def spelling(name: str) -> str:
     """One form for the ways of writing a symbol, such as ω_c and ω_C, or e_x and î."""
     if unit := _UNIT_VECTOR.fullmatch(usual(name)):
@@ -71,6 +73,7 @@ def _parts(name: str) -> _Parts:
     return _Parts(found["base"], found["primes"] + found["more"], tag)
 
 
+@functools.lru_cache(8192)
 def kinship(one: str, other: str) -> Kinship:
     """`alike` names are customary for one quantity, and `akin` ones for one sort of quantity."""
     ours, theirs = _parts(one), _parts(other)

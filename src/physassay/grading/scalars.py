@@ -82,6 +82,8 @@ class ScalarMatcher:
         if "Order" in heads(["List", gold, answer]):
             return self._series(gold, answer, limits)
         gold, answer = self.reconciled(gold, answer)
+        if self.are_unrelated(gold, answer) and (excuse := self.other_symbols(gold, answer)):
+            return self._by_the_question(gold, answer, limits) or undecided(excuse)
         verdict = self.plain(gold, answer, limits.passes)
         if verdict and answer == ZERO and symbols_of(gold) and not self.question.domains:
             return undecided("the gold would be zero only by what is assumed of its symbols")
@@ -90,6 +92,12 @@ class ScalarMatcher:
         if settled := self._by_the_question(gold, answer, limits):
             return settled
         return self._unless_excused(gold, answer, limits, verdict)
+
+    def are_unrelated(self, gold: Tree, answer: Tree) -> bool:
+        """Whether each has symbols that the other lacks, so that no evaluation is worth its time."""
+        ours, theirs = _atoms(gold), _atoms(answer)
+        crossed = heads(["List", gold, answer]) & {"Dot", "Cross"}  # which may turn an axis
+        return bool(self.question.written and ours - theirs and theirs - ours and not crossed)
 
     def reconciled(self, gold: Tree, answer: Tree) -> tuple[Tree, Tree]:
         gold, answer = sorts.with_lengths(gold), sorts.with_lengths(answer)
