@@ -1,8 +1,10 @@
 """One result against one gold: each rule of the notation, and what earns each verdict."""
 
 import contextlib
+import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,7 @@ from physassay.notation.resolve import read
 from physassay.notation.tokens import tokenise
 
 C, W, U = "correct", "wrong", "undecided"
+OPTIONS = ("kind", "rtol", "atol", "unit", "symbols", "conventions")
 
 
 def judged(grader, key, answer, context=""):
@@ -48,6 +51,9 @@ def judged(grader, key, answer, context=""):
         (r"h \ge 2.5 \text{ m}", r"4 \text{ m}", U),
         (r"r = 3.0 \text{ mm}", r"d = 6.0 \text{ mm}", U),
         (r"F = \frac{q^2}{4\pi\epsilon_0 d^2}", r"F = q^2/d^2", U),
+        (r"t \sim 10^{-8} \text{ s}", r"10^{-13} \text{ s}", W),
+        (r"S = k \ln V + \text{const.}", r"S = k \ln V", C),
+        (r"U = k (x - a)^2 + k x^2", r"U = k (x - a/2)^2 + k (x + a/2)^2", U),
         (r"a : b : c = 4 : 2 : 1", r"a : b : c = 8 : 4 : 2", C),
         (r"a : b : c = 4 : 2 : 1", r"a : b : c = 4 : 1 : 2", W),
     ],
@@ -101,6 +107,19 @@ def test_the_key_as_it_is_written_sets_the_verdict(grader, key, answer, verdict)
 def test_physics_as_it_is_written(grader, gold, answer, verdict):
     question = grader.question(gold, "formula")
     assert grader.grade(rf"$\boxed{{{answer}}}$", question).verdict == verdict
+
+
+def test_the_cases_of_notation_have_no_false_verdict(grader):
+    lines = (Path(__file__).parents[1] / "data" / "grading_notation.jsonl").read_text().splitlines()
+    needless = []
+    for case in map(json.loads, lines):
+        options = {key: case[key] for key in OPTIONS if key in case}
+        verdict = grader.grade(case["response"], grader.question(case["gold"], **options)).verdict
+        assert verdict in (case["expect"], U), case["id"]
+        if verdict == U and not case.get("tolerable"):
+            needless.append(case["id"])
+    assert len(lines) == 181
+    assert len(needless) <= 1, needless
 
 
 def test_a_question_can_give_a_customary_letter_another_meaning(grader):

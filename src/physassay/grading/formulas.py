@@ -203,10 +203,9 @@ class FormulaMatcher:
             return self._forms([gold], answer[2:])
         if gold[0] == "Chain" and answer[0] not in _RELATIONS and _is_label(gold, answer):
             verdict = self._forms(gold[2:], [answer])
-            plain = verdict or (
-                self.question.written and gold[1][0] == "Mul" and "Pow" in heads(gold[1])
-            )
-            return verdict if plain else undecided("the answer may be of a part of the left side")
+            ratio = gold[1][0] == "Mul" and "Pow" in heads(gold[1])
+            whole = self.question.written and (ratio or gold[-1][0] == answer[0] == "Quantity")
+            return verdict if verdict or whole else undecided("the answer has no left side")
         if gold[0] == answer[0] == "Greater":
             return self._bounds(gold, answer)
         if gold[0] == answer[0] == "And":
@@ -388,9 +387,9 @@ class FormulaMatcher:
         return last if last.outcome == "wrong" else next(same, last)
 
     def _relation(self, gold: Tree, answer: Tree) -> Verdict:
-        renamed = self._scalars.renamed(gold, answer)
-        if renamed and (verdict := self._relation(gold, renamed)):
-            return verdict
+        for renamed in self._scalars.renamed(gold, answer):
+            if verdict := self._relation(gold, renamed):
+                return verdict
         if (gold[1], gold[3:]) == (answer[1], answer[3:]) and self._value(gold[2], answer[2]):
             return Verdict("correct", "the same relation")
         parts = heads(["Add", *gold[1:], *answer[1:]])
@@ -461,7 +460,9 @@ class FormulaMatcher:
             return verdict
         if by_constants and "c" not in (given.partition("^")[0], wanted.partition("^")[0]):
             return undecided("a letter may not be the constant that it customarily is")
-        if verdict.reason.endswith(quantities.OTHER_DIMENSION) or (given and not wanted):
+        if verdict.reason.endswith(quantities.OTHER_DIMENSION) or (
+            given and not wanted and ours != ZERO
+        ):
             return self._unless_written(verdict.reason)
         if not given and self.question.written and quantities.may_be_scaled(theirs, ours, wanted):
             return undecided("the answer has no unit, and may be in another than the gold's")

@@ -98,7 +98,9 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
 
 def _parsed_key(question: Question) -> Statement | None:
     with contextlib.suppress(ValueError):
-        return parser.parse(question.typed, frozenset(question.domains))
+        key = parser.parse(question.typed, frozenset(question.domains))
+        if not question.kind.typeset or read(question.typed, question.domains) == question.gold:
+            return key
     return None
 
 

@@ -38,10 +38,11 @@ from physassay.values.tree import (
 )
 
 _PLAIN = re.compile(r"(?!vec|hat|d?dot|nabla|partial|int|sum)[a-zA-Z]+(?:_\w+)?")
-_INDEX = re.compile("[jklmn](?:_[ijklmn])?")
 ONLY_THE_SIGN = "only the sign differs, which may be a convention"
 
 _AXES = {"hatx", "haty", "hatz"}
+_CLOSE = Fraction(1, 10)
+_DIRECTION = re.compile(r"(?:and|what|which|[Ff]ind the|is the|its) direction")
 _NOTHING = Fraction(0)
 
 
@@ -94,7 +95,7 @@ class ScalarMatcher:
         return self._unless_excused(gold, answer, limits, verdict)
 
     def are_unrelated(self, gold: Tree, answer: Tree) -> bool:
-        """Whether each has symbols that the other lacks, so that no evaluation is worth its time."""
+        """Whether each has symbols that the other lacks, so that no evaluation is worthwhile."""
         ours, theirs = _atoms(gold), _atoms(answer)
         crossed = heads(["List", gold, answer]) & {"Dot", "Cross"}  # which may turn an axis
         return bool(self.question.written and ours - theirs and theirs - ours and not crossed)
@@ -102,7 +103,7 @@ class ScalarMatcher:
     def reconciled(self, gold: Tree, answer: Tree) -> tuple[Tree, Tree]:
         gold, answer = sorts.with_lengths(gold), sorts.with_lengths(answer)
         if self.question.written:
-            gold, answer = _unevaluated(gold), _unevaluated(answer)
+            gold, answer = (_unevaluated(_without_constant(tree)) for tree in (gold, answer))
         return customs.reconciled(gold, answer, self.question.domains, self.context)
 
     def plain(self, gold: Tree, answer: Tree, rtol: Fraction | None = None) -> Verdict:
@@ -152,7 +153,7 @@ class ScalarMatcher:
         """They may agree by the question's definitions, or but for a letter that each chose."""
         declared = self.question.domains
         directed = is_vector(gold, declared) and not is_vector(answer, declared)
-        if directed and self.context.words and "direction" not in self.context.words:
+        if directed and self.context.words and not _DIRECTION.search(self.context.words):
             gold, answer = self.reconciled(_magnitude(gold, declared), answer)
             if gold[:2] != ["Mul", MINUS_ONE] and self.plain(gold, answer, limits.passes):
                 return Verdict("correct", "equal in magnitude, and no direction is asked for")
@@ -166,20 +167,20 @@ class ScalarMatcher:
             pair = self.reconciled(replaced(gold, defined), replaced(answer, defined))
             if verdict := self.plain(*pair, limits.passes):
                 return verdict
-        renamed = self.renamed(gold, answer)
-        if renamed and (verdict := self.plain(gold, renamed, limits.passes)):
-            return verdict._replace(reason=f"{verdict.reason}, but for the choice of a letter")
+        for renamed in self.renamed(gold, answer):
+            if verdict := self.plain(gold, renamed, limits.passes):
+                return verdict._replace(reason=f"{verdict.reason}, but for the choice of letters")
         return None
 
-    def renamed(self, gold: Tree, answer: Tree) -> Tree | None:
-        """The answer with the gold's letter for the one quantity that each names its own way."""
+    def renamed(self, gold: Tree, answer: Tree) -> Iterator[Tree]:
+        """The answer with the gold's letters for what each of the two names in its own way."""
         ours, theirs = symbols_of(gold), symbols_of(answer)
-        missing, foreign = ours - theirs, theirs - ours
-        if not self.context.symbols or len(ours) < 3 or not len(missing) == len(foreign) == 1:
-            return None
-        if not self._may_stand_for(min(missing), min(foreign)):
-            return None
-        return replaced(answer, {min(foreign): ["Symbol", min(missing)]})
+        missing, foreign = sorted(ours - theirs), sorted(theirs - ours)
+        few = len(missing) == len(foreign) in (1, 2) and len(ours & theirs) >= 2
+        for order in itertools.permutations(missing) if few and self.context.symbols else ():
+            if all(map(self._may_stand_for, order, foreign)):
+                pairs = zip(foreign, order, strict=True)
+                yield replaced(answer, {old: ["Symbol", new] for old, new in pairs})
 
     def _may_stand_for(self, one: str, other: str) -> bool:
         """Whether two letters may be two authors' choices for one quantity."""
@@ -188,7 +189,7 @@ class ScalarMatcher:
             return False
         given = [spelling(name) in self.context.symbols for name in pair]
         if not any(given):
-            return all(map(_INDEX.fullmatch, pair)) or kinship(one, other) != "other"
+            return pair not in ({"r", "d"}, {"R", "D"}, {"R", "d"}, {"r", "D"})
         # Beside a given ω or m, an ω₀ or a μ is another frequency or mass.
         apart = one.partition("_")[0] == other.partition("_")[0] or "mu" in pair
         return not all(given) and not apart and kinship(one, other) in ("alike", "akin")
@@ -200,13 +201,17 @@ class ScalarMatcher:
     def _excuses(self, gold: Tree, answer: Tree, limits: Limits) -> Iterator[str]:
         """Each reason, if any, why a difference does not show that the answer is wrong."""
         declared, written = self.question.domains, self.question.written
+        close = min(limits.near, _CLOSE)
         vectors = [is_vector(tree, declared) for tree in (gold, answer)]
         if vectors[0] != vectors[1] and ZERO not in (gold, answer):
             gold, answer = self.reconciled(_magnitude(gold, declared), _magnitude(answer, declared))
-            if any(self.plain(gold, x, limits.near) for x in (answer, negated(answer))):
+            if any(self.plain(gold, x, close) for x in (answer, negated(answer))):
                 yield "only one of the two has a direction"
         yield self.other_symbols(gold, answer)
-        if written and "t" in symbols_of(gold) ^ symbols_of(answer):
+        if written and gold[0] == "Symbol":
+            yield "the gold is only a name"
+        periodic = heads(["List", gold, answer]) & {"sin", "cos", "exp"}
+        if written and periodic and "t" in symbols_of(gold) ^ symbols_of(answer):
             yield "only one of the two depends on time, and the other may be an amplitude"
         if written and heads(["List", gold, answer]) & {"atan", "asin", "acos", "acot"}:
             turns = (["Mul", ["Rational", n], ["Const", "pi"]] for n in ("2", "-2", "1", "-1"))
@@ -218,7 +223,7 @@ class ScalarMatcher:
             yield "the gold is only roughly zero"
         if written and PER_CENT in walk(["List", gold, answer]):
             scaled = (["Mul", answer, factor] for factor in (PER_CENT, inverse(PER_CENT)))
-            if any(self.plain(gold, tree, limits.near) for tree in scaled):
+            if any(self.plain(gold, tree, close) for tree in scaled):
                 yield "it matches only if the per cent sign is a unit"
         if self._rough and symbols_of(gold) and self.proportional(gold, answer, symbols_of(gold)):
             yield "only a factor differs, and the gold is an estimate"
@@ -227,7 +232,9 @@ class ScalarMatcher:
                 if self.plain(*pair, limits.passes):
                     yield "it matches in another system of units"
         yield self._commutation(gold, answer)
-        if written and self.context.words and self.plain(gold, negated(answer), limits.near):
+        if written and any(self.plain(gold, moved, limits.passes) for moved in _shifted(answer)):
+            yield "it matches with another origin"
+        if written and self.context.words and self.plain(gold, negated(answer), close):
             yield ONLY_THE_SIGN
 
     def _is_near(self, gold: Tree, answer: Tree, near: Fraction) -> bool:
@@ -343,6 +350,26 @@ def _as_functions(tree: Tree) -> Tree:
         if tree[0] in ("Dot", "Cross", "Order")
         else [tree[0], *rest]
     )
+
+
+def _without_constant(tree: Tree) -> Tree:
+    """A constant of integration may be written or left out."""
+    last = tree[-1]
+    return (
+        tree[:-1]
+        if tree[0] == "Add" and last[0] == "Symbol" and spelling(last[1]) == "const"
+        else tree
+    )
+
+
+def _shifted(tree: Tree) -> Iterator[Tree]:
+    """With a coordinate measured from the middle or the other end of a length beside it."""
+    for axis in sorted(symbols_of(tree) & {*"xyz"}):
+        sums = (n for n in walk(tree) if n[0] == "Add" and ["Symbol", axis] in n)
+        lengths = sorted(symbols_of(["List", *sums]) - COORDINATES)[:2]
+        for length, share in itertools.product(lengths, ("1/2", "-1/2", "1", "-1")):
+            step = ["Mul", ["Rational", share], ["Symbol", length]]
+            yield replaced(tree, {axis: ["Add", ["Symbol", axis], step]})
 
 
 def _unevaluated(tree: Tree) -> Tree:

@@ -289,7 +289,8 @@ class ExpressionParser:
         inside = self._spelt((start + 1, end - 1))
         # The brackets belong to the argument in sin ω(t − s), but not in sin θ (1 + x).
         phase = name.letter in ("omega", "Omega", "k")
-        if self._depth == self._argument_depth and end - start > 3 and not phase:
+        outside = self._depth == self._argument_depth and end - start > 3 and not phase
+        if outside or self._peek().text == "_":
             self.at = start
             return name
         try:

@@ -327,7 +327,7 @@ class _Resolver:
             self.open.add("functions")
             if self.way == "functions":
                 return [function]
-        return [head, self._group(group)]
+        return [head, arguments[0]]
 
     def _may_be_function(self, name: str, argument: Tree) -> bool:
         if name in self.vocabulary.applied:

@@ -190,6 +190,8 @@ def _letters(run: str, gap: int, following: str, declared: Collection[str]) -> l
         return [(f"\\{run}", "letter")]
     if run in declared and not (following == "_" and len(run) == 2):
         return [(run, "letter")]
+    if run in ("Tr", "tr", "det") and following == "(":
+        return [(f"\\{run.lower()}", "mark")]
     if run == "sqrt" or (run in FUNCTIONS and run not in ("Re", "Im", "tg")):
         return [(f"\\{run}", "mark")]
     if ending := re.fullmatch("(.+?)((?:sin|cos|tan)h?|exp|sqrt)", run):
