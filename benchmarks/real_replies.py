@@ -30,7 +30,8 @@ read = lambda name: [json.loads(line) for line in open(f"{sys.argv[1]}/{name}.js
 keys = {question["id"]: ", ".join(question["final_answers"]) for question in read("questions")}
 verify(parse("$x^2$"), parse("$x x$"))
 started, golds = time.process_time(), {}
-for reply in read("replies")[:: int(sys.argv[2])]:
+timed = list(keys)[:: int(sys.argv[2])]
+for reply in (reply for reply in read("replies") if reply["id"] in timed):
     if reply["id"] not in golds:
         golds[reply["id"]] = parse(f"$\\\\boxed{{{keys[reply['id']]}}}$")
     verify(golds[reply["id"]], parse(reply["solution"]))
@@ -120,7 +121,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--baseline-python", metavar="PYTHON")
-    parser.add_argument("--every", type=int, default=1, help="time only every nth reply")
+    parser.add_argument(
+        "--every", type=int, default=1, help="time the replies to every nth question"
+    )
     parser.add_argument("--verbose", action="store_true", help="name each key that fails")
     arguments = parser.parse_args()
     asked = {row["id"]: row for row in read(arguments.folder, "questions")}
@@ -138,7 +141,8 @@ def main() -> None:
         for gold, answer in ((r"\sin 2x", r"2\sin x\cos x"), (r"1 \text{ eV}", r"9 \text{ erg}")):
             grader.grade(rf"\boxed{{{answer}}}", grader.question([gold], "items"))
         workers = psutil.Process().children(recursive=True)
-        timed, started, slowest = replies[:: arguments.every], cpu(workers), 0.0
+        timed = [reply for reply in replies if reply["id"] in list(asked)[:: arguments.every]]
+        started, slowest = cpu(workers), 0.0
         for reply in timed:
             before = cpu(workers)
             grader.grade(reply["solution"], prepared(reply["id"]))

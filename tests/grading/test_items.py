@@ -117,6 +117,18 @@ LABELLED = ["(a) 2 m g", "(b) 5 m g"]
             "wrong correct",
         ),
         (["K", "2 K"], "(a) The result is $K$.\n(b) It is $2K$.", "correct correct"),
+        (
+            [r"46 \text{ GeV}"],
+            r"$E = \frac{92 \, \text{GeV}}{2} = \boxed{46 \, \text{GeV}}$",
+            "correct",
+        ),
+        (
+            [r"2 \text{ s}", r"5 \text{ m}", "k/r"],
+            r"\boxed{90 \text{ m}}",
+            "undecided wrong undecided",
+        ),
+        (NAMED, r"\boxed{\text{Ohm's law gives } I = V/R}", "correct undecided"),
+        ([r"\text{It is scattered more.}"], "Blue light scatters most.", "undecided"),
         (["x = 0", "y = 0"], r"\boxed{0}", "correct undecided"),
         (
             ["B = 0", "B = k/r"],

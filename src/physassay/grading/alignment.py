@@ -15,7 +15,7 @@ from physassay.grading.results import judge_result, name_of, same_name, split_re
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
 from physassay.values.tree import heads, symbols_of
 
-_MOST_RESULTS, _MOST_OFFERS = 60, 8
+_MOST_RESULTS, _MOST_OFFERS, _MOST_STEPS = 60, 8, 40
 _SERIES = (list("abcdefgh"), [str(n) for n in range(1, 100)], ["i", "ii", "iii", "iv", "v", "vi"])
 _WORDS = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|[\s.,;]|\\q?quad")
 _LAST_SIDE = re.compile(r"(.*(?:[=≈]|\\approx|\\simeq))?\s*(-?)(.*)", re.DOTALL)
@@ -54,7 +54,8 @@ def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
         inherited = "" if boxes == [statement] and len(parts) > 1 else statement.label
         for part in parts:
             if len(parts) == 1 and (outside := scanner.given_name(text, statement)):
-                part = part._replace(text=f"{outside} = {part.text}")
+                named = f"{outside} = {part.text}"
+                part = part._replace(text=named) if name_of(f"{outside} = 1") else part
             name, label = name_of(part.text), part.label or inherited
             branches = pieces.branches(part.text)
             if branches and (branch := name_of(branches[0])):
@@ -265,6 +266,7 @@ class Alignment:
         offered = self._by_name(index, free) or self._by_label(index, free)
         if not offered or offered[0].rank < Rank.SUMMARY:
             offered = self._by_place(index, free) or offered or self._by_likeness(index, free)
+        offered = offered or self._by_unit(index, free)
         return [result for result in offered if not self._is_stranger(index, result)]
 
     def _by_name(self, index: int, free: list[Result]) -> list[Result]:
@@ -306,12 +308,30 @@ class Alignment:
         alone = letters[index] and letters.count(letters[index]) == len(found) == 1
         return found if alone and found[0].rank > Rank.SECTION else []
 
+    def _by_unit(self, index: int, free: list[Result]) -> list[Result]:
+        """The one marked result of the item's dimension, if it fits no other item."""
+        question = self.items[index].question
+        if not question or not (question.unit or "Quantity" in heads(question.gold)):
+            return []
+
+        def differs(item: int, result: Result) -> bool:
+            return self._open_to(item, result) and self.judged(item, result.text).outcome == "wrong"
+
+        marked = [result for result in _firmest(free) if result.rank > Rank.SECTION]
+        found = [result for result in marked if differs(index, result)]
+        if len(found) != 1 or any(differs(n, found[0]) for n in self._unmatched() if n != index):
+            return []
+        # The reply may have given the item without marking it.
+        return [] if any(self._agrees(index, r) for r in self._working[-_MOST_STEPS:]) else found
+
     def _is_stranger(self, index: int, result: Result) -> bool:
         """Whether a pure number has another letter, so that nothing shows it to be the item."""
         item = self.items[index]
-        if item.label or not (item.question and item.name and result.name):
+        if item.label or not item.question or not result.name:
             return False
         gold = item.question.gold
+        if not item.name:
+            return bool(gold[0] == "Symbol")
         pure = not (item.question.unit or "Quantity" in heads(gold) or symbols_of(value_of(gold)))
         return pure and _letter(item.name) != _letter(result.name)
 
@@ -326,7 +346,7 @@ class Alignment:
         if later and end <= statement.end:
             end = later[0] - (self.text[later[0] - 1] == "$")
         found = remarks.around(self.text[:end], statement)
-        if found.problem or cues.DENIAL.search(result.words):
+        if found.problem or cues.DENIAL.search(" ".join(result.words.split()[-3:])):
             plain = found.problem and len(self.items) == 1 and not later
             problem = found.problem or "the formula is a bound or a denial"
             return Verdict("wrong" if plain else "undecided", problem)

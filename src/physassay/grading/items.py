@@ -81,13 +81,15 @@ def _together(verdicts: list[Verdict]) -> Verdict:
 
 
 def _is_unfinished(alignment: Alignment) -> bool:
-    """Whether a reply marks nothing as its answer, and states no result before it breaks off."""
-    if any(result.rank == Rank.BOX for result in alignment.results):
-        return False
+    """Whether a reply marks no answer, and either breaks off or has nothing that could be one."""
     text = alignment.text.rstrip()
-    if alignment.results:
-        return len(text) - alignment.results[-1].statement.end > cues.WINDOW
-    return not re.search(r"[\d$=]", text) or (len(text) > cues.WINDOW and text[-1] not in ".$*")
+    closing = len(text) - cues.WINDOW
+    marked = any(r.rank == Rank.SUMMARY and r.statement.end > closing for r in alignment.results)
+    if marked or scanner.boxes(text):
+        return False
+    in_words = not all(item.question for item in alignment.items)
+    breaks_off = len(text) > 2 * cues.WINDOW and text[-1] not in ".!$*"
+    return breaks_off or not re.search(r"\w" if in_words else r"[\d$=\\]|\A\S+\Z", text)
 
 
 def whole(

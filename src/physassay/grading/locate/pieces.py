@@ -27,6 +27,10 @@ _GOES_ON = re.compile(rf"{_SIGN}|\+|\\(?:times|cdot|implies|Rightarrow|Longright
 _CLAUSE = re.compile(rf"{_TEXT}\s*\(?(?:where|with)\b")
 _OPENING = re.compile(rf"{_TEXT}(?P<words>[^{{}}]*)\}}{_SPACE}*(?P<colon>:?){_SPACE}*+(?!{_SIGN})")
 _INTRODUCES = re.compile(r"(?::|\bis|\bare|\bby|\bthat|\A\s*(?:and|so|thus|hence))\s*\Z", re.I)
+# Words before an equation, unless they make it a condition or are part of its left side.
+_SENTENCE = re.compile(
+    r"(?i)(?!.*\b(?:if|for|with|where|when|since|at|of|in|as|unless)\s*\Z)\s*(?:then|[\w.,]+ \w.*) \Z"
+)
 _CASES = re.compile(r"([^=]+=)\s*\\begin\{cases\}(.*)\\end\{cases\}", re.DOTALL)
 
 
@@ -70,7 +74,9 @@ def trimmed(text: str) -> str:
 def without_opening(text: str) -> Piece:
     text, words = trimmed(re.sub(rf"\A{_TEXT}\s*\}}", "", trimmed(text))), ""
     while (opening := _OPENING.match(text)) and opening.end() < len(text):
-        if not opening["colon"] and not _INTRODUCES.search(opening["words"]):
+        spoken, rest = opening["words"], text[opening.end() :]
+        leads_in = _SENTENCE.match(spoken) and re.search(_SIGN, rest)
+        if not (opening["colon"] or _INTRODUCES.search(spoken) or leads_in):
             break
         text, words = text[opening.end() :], f"{words} {opening['words']}"
     return Piece(text, words=words.strip())

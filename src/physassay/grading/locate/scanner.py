@@ -60,10 +60,8 @@ _NEXT_STEP = re.compile(r"[ .*]*\n\s*(?:#|---|──|\**(?:Step )?\d\d?[.):] )")
 # It starts on another quantity, which it names.
 _NEXT_PARAGRAPH = re.compile(r"[ .*]*\n\s*(?:The|Next|Now)\b[^$]{0,200}\$[^$=]{1,60}=")
 _NAMED_BEFORE = re.compile(r"\$([^$=\n]{1,30})\$[ *]*(?::|=| is)[ *$]*\Z")
-_LEFT_SIDE = re.compile(
-    rf"(?:\$|,|;|quad|\\\\)([^$=,;{BOX_CLOSE}]{{1,60}}?)(?:=|≈|\\approx)"
-    rf"(?:[^$,;{BOX_CLOSE}]*=)?[ &]*\Z"
-)
+_NEW_RESULT = re.compile(rf"[${BOX_CLOSE}]|(?<!\\)[,;](?![^(]*\))|quad|\\\\|arrow|implies")
+_LEFT_SIDE = re.compile(r"([^=≈]{1,60}?)(?:=|≈|\\approx)(?:.*(?:=|≈|\\approx))?[ &]*")
 _CLOSING_BULLETS = re.compile(r"(?:\n+ *(?:[-*•]|\d\d?[.)]) [^\n]*+){2,}+\s*\Z")
 _TABLE = re.compile(r"(?m)(?:^ *\|[^\n]*\| *(?:\n|\Z)){3,}")
 _VALUE = re.compile(r"[\s$*≈]*(?:[-\d.\x02]|\\[dt]?frac|\\sqrt)|\$[^$]*[-+/^=\d][^$]*\$\Z")
@@ -212,9 +210,9 @@ def given_name(text: str, statement: Statement) -> str:
     if RELATION.search(statement.text):
         return ""
     lead = text[max(0, statement.start - 300) : statement.start]
-    named = _NAMED_BEFORE.search(lead) or (
-        text.count("$", 0, statement.start) % 2 and _LEFT_SIDE.search(lead)
-    )
+    named = _NAMED_BEFORE.search(lead)
+    if not named and text.count("$", 0, statement.start) % 2:
+        named = _LEFT_SIDE.fullmatch(_NEW_RESULT.split(lead)[-1])
     return named[1].strip(" &") if named else ""
 
 
