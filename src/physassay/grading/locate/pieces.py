@@ -29,7 +29,8 @@ _OPENING = re.compile(rf"{_TEXT}(?P<words>[^{{}}]*)\}}{_SPACE}*(?P<colon>:?){_SP
 _INTRODUCES = re.compile(r"(?::|\bis|\bare|\bby|\bthat|\A\s*(?:and|so|thus|hence))\s*\Z", re.I)
 # Words before an equation, unless they make it a condition or are part of its left side.
 _SENTENCE = re.compile(
-    r"(?i)(?!.*\b(?:if|for|with|where|when|since|at|of|in|as|unless)\s*\Z)\s*(?:then|[\w.,]+ \w.*) \Z"
+    r"(?i)(?!.*\b(?:if|for|with|where|when|since|at|of|in|as|unless)\s*\Z)"
+    r"\s*(?:then|[\w.,]+ \w.*) \Z"
 )
 _CASES = re.compile(r"([^=]+=)\s*\\begin\{cases\}(.*)\\end\{cases\}", re.DOTALL)
 
