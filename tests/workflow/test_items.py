@@ -44,7 +44,7 @@ ANSWERS = [
     ("fall", "cut", "We begin with", "max_tokens"),
     ("why", "right", r"It is not stable. $\boxed{E = 5\ \mathrm{eV}}$", ""),
     ("why", "slip", r"It is stable. $\boxed{E = 5\ \mathrm{eV}}$", ""),
-    ("twin", "right", r"(1) $\boxed{\text{Only one of them turns back}}$", ""),
+    ("twin", "right", "Only one of them turns back.", ""),
     ("bits", "right", "1024", ""),
     ("bits", "slip", "1030", ""),
 ]
@@ -180,6 +180,7 @@ def test_imported_lists_are_graded_item_by_item_reviewed_and_corrected(project):
     assert len(project.table("items", family="q-why", control="false")) == 4
 
 
+@pytest.mark.slow
 def test_computed_items_are_certified_asked_and_exported(project, provider, tmp_path):
     old = "\n  challenge: {level: challenge, quantity: period, rtol: 1e-6}\n"
     project.edit("problems/pendulum/problem.yaml", old, ITEMS)
@@ -193,6 +194,10 @@ def test_computed_items_are_certified_asked_and_exported(project, provider, tmp_
     assert [(row["correct"], row["wrong"]) for row in scores.values()] == [
         *(("4", "0"), ("0", "4"), ("0", "4"))
     ]
+    assert {
+        row["trap"]
+        for row in project.table("attempts", entry="control/unshifted", part="challenge")
+    } == {"unshifted"}
     variant = project.certificate()["variants"]["public-0"]
     evidence, length = variant["parts"]["challenge"], float(variant["parameters"]["length"])
     # The trap has the frequency right, and the period wrong.

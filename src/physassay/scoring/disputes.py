@@ -32,6 +32,7 @@ _DECIDING = operator.attrgetter(
 )
 _STATUS_ORDER = ("open", "trap", "upheld")
 _NARROW = 10  # times the tolerance
+_ROUGHEST = 0.5  # the relative tolerance of a key that is written with one digit
 _MOST_CLUSTERS = 12  # comparing expressions is costly, and a rare answer proves nothing
 _PI: Tree = ["Const", "pi"]
 _FACTORS: dict[str, Tree] = {
@@ -254,6 +255,7 @@ def _screen(question: Question, times: float) -> Callable[[float | None, float |
     if isinstance(question.rtol, list) or isinstance(question.atol, list) or question.comparison:
         return lambda *sizes: True
     rtol, atol = (4 * times * float(tolerance) for tolerance in (question.rtol, question.atol))
+    rtol = max(rtol, _ROUGHEST) if question.written else rtol
     return lambda a, b: (
         a is None or b is None or math.isclose(abs(a), abs(b), rel_tol=rtol + 1e-12, abs_tol=atol)
     )

@@ -37,4 +37,22 @@ class Items(Kind):
     def judge(self, reply: str, question: Question, helpers: Helpers) -> Verdict:
         from physassay.grading import items
 
-        return items.grade(reply, question, helpers)
+        verdict = items.grade(reply, question, helpers)
+        has_prose = not all(item.question for item in question.items)
+        if verdict.outcome == "no_answer" and has_prose and reply.strip():
+            reason = "the reply may answer in words, so a person decides"
+            each = (item._replace(outcome="undecided", reason=reason) for item in verdict.items)
+            return Verdict("undecided", reason, items=tuple(each))
+        return verdict._replace(trap=_trap(verdict, question, helpers))
+
+
+def _trap(verdict: Verdict, question: Question, helpers: Helpers) -> str:
+    """The trap that explains every wrong item, if one does."""
+    from physassay.grading.results import judge_result
+
+    found = {
+        judge_result(said.answer, own, helpers).trap if own.traps else ""
+        for said, item in zip(verdict.items, question.items, strict=True)
+        if said.outcome == "wrong" and (own := item.question)
+    }
+    return found.pop() if len(found) == 1 else ""
