@@ -73,7 +73,7 @@ def test_three_commands_find_the_wrong_key_and_an_erratum_mends_it(project, prov
     dispute, prose = project.table("disputes")
     assert (prose["family"], prose["signals"]) == ("quiz-q6", "undecided")
     assert (dispute["family"], dispute["status"]) == ("quiz-q4", "open")
-    assert "0.2998*1000 m" in project.assay("review", "quiz-q4", "private-0").out
+    assert "0.2998 km" in project.assay("review", "quiz-q4", "private-0").out
 
     calls = len(provider.requests)
     project.edit("private/problems/quiz-q4/problem.yaml", "599.6", "299.8")

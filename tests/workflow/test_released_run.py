@@ -9,6 +9,7 @@ blind solution, and a release. `format-2`, by 0.2.0, has each kind of record onc
 
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -76,6 +77,9 @@ def test_every_released_column_keeps_its_cells(upgraded):
         if any(made.get("release", ())):  # the tables were made before their release was
             assert set(made["release"]) == {"v1"}
             expected["release"] = made["release"]
+        if table == "attempts.csv":  # how many points a comparison samples is no part of a result
+            for own in (made, expected):
+                own["reason"] = [re.sub(r"at \d+ points", "at points", r) for r in own["reason"]]
         order = sorted if table == "attempts.csv" else list  # its rows are in no fixed order
         rows = [order(zip(*map(own.get, expected), strict=True)) for own in (made, expected)]
         assert rows[0] == rows[1], table
