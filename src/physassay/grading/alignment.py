@@ -20,6 +20,7 @@ _SERIES = (list("abcdefgh"), [str(n) for n in range(1, 100)], ["i", "ii", "iii",
 _WORDS = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|[\s.,;]|\\q?quad")
 _LAST_SIDE = re.compile(r"(.*(?:[=≈]|\\approx|\\simeq))?\s*(-?)(.*)", re.DOTALL)
 _CHAIN = re.compile(r"[=≈]|\\approx|\\simeq")
+_same_name = functools.lru_cache(4096)(same_name)  # each pair is asked about many times
 
 
 class Result(NamedTuple):
@@ -60,7 +61,7 @@ def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
             branches = pieces.branches(part.text)
             if branches and (branch := name_of(branches[0])):
                 name = branch
-            if len(branches) < 2 or sum(bool(same_name(name, item.name)) for item in items) < 2:
+            if len(branches) < 2 or sum(bool(_same_name(name, item.name)) for item in items) < 2:
                 branches = [part.text]
             found += [Result(branch, label, name, part.words, statement) for branch in branches]
     return found[-_MOST_RESULTS:]
@@ -127,12 +128,12 @@ class Alignment:
 
     def is_named(self, index: int, result: Result) -> bool:
         name = self.items[index].name
-        return bool(name and result.name and same_name(name, result.name))
+        return bool(name and result.name and _same_name(name, result.name))
 
     def _agrees(self, index: int, result: Result) -> bool:
         names = (self.items[index].name, result.name)
         # A compound left side may be that of the same equation, rearranged.
-        other = same_name(*names) is False and not re.search(r"[/*]", "".join(names))
+        other = _same_name(*names) is False and not re.search(r"[/*]", "".join(names))
         return not other and self.judged(index, result.text).correct
 
     def _part(self, index: int) -> str:
@@ -373,7 +374,7 @@ class Alignment:
 
     def _bears_on(self, index: int, result: Result, offer: str) -> bool:
         name = name_of(offer)
-        return not name or name == result.name or bool(same_name(name, self.items[index].name))
+        return not name or name == result.name or bool(_same_name(name, self.items[index].name))
 
 
 def _letter(name: str) -> str:

@@ -18,9 +18,12 @@ _LONGEST = 200_000  # characters at the end of a reply
 _LONGEST_WORKING = 8_000
 _LONGEST_SUMMARY = 1_200  # a longer one works the problem again
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[{}\\]|[{}]")
+_ENVIRONMENT = (
+    r"\\begin\{(?:equation|align|gather)\*?\}.{1,4000}?\\end\{(?:equation|align|gather)\*?\}"
+)
 _DISPLAY = re.compile(
     r"\$\$([^$]{1,4000})\$\$|(?<!\\)\\\[(.{1,4000}?)\\\]|\\\((.{1,4000}?)\\\)"
-    r"|(\\begin\{(?:equation|align|gather)\*?\}.{1,4000}?\\end\{(?:equation|align|gather)\*?\})",
+    rf"|\$ *({_ENVIRONMENT}) *\$|({_ENVIRONMENT})",
     re.DOTALL,
 )
 SPAN = re.compile(rf"\$([^$]+)\$|{BOX_OPEN}([^{BOX_CLOSE}]*){BOX_CLOSE}")
