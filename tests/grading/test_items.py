@@ -243,3 +243,9 @@ def test_a_box_that_is_disowned_or_scaled_is_not_correct(reply, outcome):
 )
 def test_words_beside_one_answer(kind, gold, reply, outcome):
     assert grade(reply, gold, kind).outcome == outcome
+
+
+def test_a_chain_that_ends_in_the_other_sign_is_not_correct():
+    key = r"L = \frac{3 \times 5}{2} = 7.5 \text{ cm}"
+    reply = rf"\boxed{{{key.replace('= 7', '= -7')}}}"
+    assert not grade(reply, [key], "items", context="Find the length $L$ of the rod.")

@@ -365,8 +365,8 @@ class FormulaMatcher:
         alike = [answer for answer in answers if symbols_of(answer) == symbols_of(final)]
         verdicts = [_best([self._value(gold, answer) for gold in wanted]) for answer in alike]
         if not symbols_of(final) and verdicts:
-            # A number may be rounded, or restated in another unit.
-            sure = [verdict for verdict in verdicts if verdict.outcome != "undecided"]
+            # A number may be rounded, or restated in another unit, but keeps its sign.
+            sure = [v for v in verdicts if v.outcome != "undecided" or v.reason == ONLY_THE_SIGN]
             verdicts = sure if any(sure) else verdicts[-1:]
         if len({verdict.correct for verdict in verdicts}) > 1:
             return undecided("only some of the forms in the chain match")
