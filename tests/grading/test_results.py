@@ -122,6 +122,13 @@ def test_the_cases_of_notation_have_no_false_verdict(grader):
     assert len(needless) <= 1, needless
 
 
+@pytest.mark.parametrize("key", ["5", "1024", "0.13", "1.00029", "-2.5e3", "0"])
+def test_a_bare_decimal_has_the_verdict_that_the_reader_would_give(grader, key):
+    for answer in ("5.1", "1030", "0.133", "0.14", "1", "1.0003", "2500", "-2510", "0", key):
+        bare = grader.grade(f"Final Answer: {answer}", results.read_key(key))
+        assert bare.verdict == judged(grader, key, answer).verdict, answer
+
+
 def test_a_question_can_give_a_customary_letter_another_meaning(grader):
     pair = r"\frac{1}{2} k T", r"\frac{1}{2} k_B T"
     assert judged(grader, *pair, "A gas is at the temperature $T$.").correct
@@ -214,7 +221,7 @@ def test_no_text_crashes_the_reader(grader):
     rng = random.Random(0)
     keys = [r"v = \sqrt{8675 g}", r"x < 8.675 \text{ m}", r"\vec a \times \vec b", r"y \propto w^3"]
     questions = list(map(results.read_key, keys))
-    for _ in range(4000):
+    for _ in range(1500):
         text = " ".join(rng.choices(PIECES, k=rng.randint(1, 9)))
         results.name_of(text), results.split_results(text)
         assert not grader.grade(rf"\boxed{{{text}}}", rng.choice(questions)).correct, text

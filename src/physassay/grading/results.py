@@ -14,7 +14,7 @@ from physassay.grading.quantities import split, units_of
 from physassay.grading.question import CHOICE, FORMULA, NUMBER, Key, Question
 from physassay.grading.verdict import Outcome, Verdict, undecided
 from physassay.notation import parser, vocabulary
-from physassay.notation.number_syntax import parse_quantity, without_units
+from physassay.notation.number_syntax import PLAIN, parse_quantity, plain_number, without_units
 from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
 from physassay.notation.syntax import Name, Statement
 from physassay.notation.vocabulary import Vocabulary
@@ -184,6 +184,11 @@ def split_results(text: str) -> list[str]:
 
 def read_key(text: str, context: str = "", unit: str = "") -> Question | None:
     """The question that an entry of a key stands for, or None if it cannot be read."""
+    given = {"context": context, "written": True, "conventions": ("gaussian",)}
+    if PLAIN.fullmatch(text) and len(text) < 100:
+        with contextlib.suppress(ValueError):
+            plain = plain_number(text)
+            return Question(NUMBER, plain, unit=unit, key=Key(text, plain), **given)  # type: ignore[arg-type]
     letter, offered = _LETTER.fullmatch(text), {x.upper() for x in _OPTION.findall(context)}
     if letter and not (letter[2] or "").strip(" .}$") and {letter[1].upper(), "A", "B"} <= offered:
         return Question(CHOICE, ["Str", letter[1].upper()], context=context)
@@ -196,8 +201,7 @@ def read_key(text: str, context: str = "", unit: str = "") -> Question | None:
         unit = unit or ", ".join(filter(None, units_of(number)))
     if not gold or (formula and _is_prose(parser.parse(text))):
         return None
-    given = {"unit": unit, "context": context, "written": True, "conventions": ("gaussian",)}
-    return Question(kind, gold, key=Key(text, gold), **given)  # type: ignore[arg-type]
+    return Question(kind, gold, unit=unit, key=Key(text, gold), **given)  # type: ignore[arg-type]
 
 
 def _is_prose(key: Statement) -> bool:
@@ -221,6 +225,8 @@ def _as_number(text: str, formula: Tree | None) -> Tree | None:
     except ValueError:
         return None
     if not is_finite(without_units(number)) or not re.search(r"\d|pi", text):
+        return None
+    if "Matrix" in heads(number) and number[0] != "Matrix":
         return None
     if formula is None:
         return None if re.search("[-+=].*[=≈]", text) else number

@@ -6,18 +6,25 @@ from dataclasses import replace
 from physassay.grading import numbers, tex_answers
 from physassay.grading.judging import Helpers
 from physassay.grading.locate.numerals import Reading
-from physassay.grading.precision import ROUGH, limits
+from physassay.grading.precision import ROUGH, limits, rounding
 from physassay.grading.quantities import OTHER_DIMENSION
 from physassay.grading.question import Question
 from physassay.grading.results import judge_result
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
+from physassay.notation.number_syntax import plain_number
 from physassay.values.render import text
+from physassay.values.tree import Tree, fraction
 
+_DECIMALS = ("Float", "Rational")
+_NUMBER = r"(-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?)"
+_PLAIN_REPLY = re.compile(rf"\s*(?:(?:Final Answer: )?{_NUMBER}|\\boxed\{{{_NUMBER}\}})\s*")
 _RELATED = re.compile(r"[=≈]|\\(?:approx|sim)")
 
 
 def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) -> Verdict:
     """`reading` is what the reply gives in any of the ways that numbers are written in prose."""
+    if question.written and (plain := _plainly(reply, question)) is not None:
+        return plain
     if question.written:
         return _as_written(reply, reading, question, helpers)
     verdict = numbers.grade(reading, question, helpers)
@@ -32,7 +39,33 @@ def grade(reply: str, reading: Reading, question: Question, helpers: Helpers) ->
         if (unread and stated) or doubted or "carry the sign" in stated.reason:
             return stated
     rough = not isinstance(question.rtol, list) and question.rtol >= ROUGH
-    return _by_its_digits(verdict, question, helpers) if rough else verdict
+    if not rough or (not verdict and _is_beyond_rounding(verdict.value, question.gold)):
+        return verdict
+    return _by_its_digits(verdict, question, helpers)
+
+
+def _is_beyond_rounding(value: Tree | None, gold: Tree) -> bool:
+    if not value or value[0] not in _DECIMALS or gold[0] not in _DECIMALS:
+        return False
+    return abs(fraction(value) - fraction(gold)) > rounding(gold) * abs(fraction(gold))
+
+
+def _plainly(reply: str, question: Question) -> Verdict | None:
+    """The verdict on a bare decimal against another, where it needs no reader to give it."""
+    gold, found = question.gold, _PLAIN_REPLY.fullmatch(reply)
+    if not found or question.typed != gold[-1] or question.unit or question.alternatives:
+        return None
+    value = plain_number(found[1] or found[2])
+    ours, theirs = fraction(gold), fraction(value)
+    passes, near = limits(gold, value, measured=False, estimate=bool(question.context))
+    if abs(theirs - ours) <= passes * abs(ours):
+        reason = "equal" if ours == theirs else "within tolerance"
+        return Verdict("correct", reason, value[1], value=value)
+    if abs(abs(theirs) - abs(ours)) <= near * abs(ours) or question.traps:
+        return None
+    return Verdict(
+        "wrong", f"the gold is {gold[1]} and the answer {value[1]}", value[1], value=value
+    )
 
 
 def _as_written(reply: str, reading: Reading, question: Question, helpers: Helpers) -> Verdict:
