@@ -245,7 +245,7 @@ def test_typed_items_have_their_own_kinds_and_each_is_checked(project, grader):
     fixed(project, {"items": items})
     assert asked(project, "typed").template.endswith(r"(b)(i) $\boxed{t = <a formula in LaTeX>}$")
     question = certified(project, "typed", grader).question
-    reply = in_lines(r"(a) $\boxed{v = %s}$ (b)(i) $\boxed{t = \sqrt{2gh}/g}$")
+    reply = r"(a) $\boxed{v = %s}$ (b)(i) $\boxed{t = \sqrt{2gh}/g}$"
     assert grader.grade(reply % r"443\ \mathrm{cm/s}", question).outcome == "correct"
     assert grader.grade(reply % "4.6", question).outcome == "wrong"
 

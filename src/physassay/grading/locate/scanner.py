@@ -41,6 +41,10 @@ _PART = re.compile(
     r"|\((?P<bracketed>[a-hj-uw-z]|\d\d?)\)(?![-+/^]|\*[^*])|(?P<bare>[a-h])(?:\)|\.(?= ))"
     rf"|(?P<step>\d\d?)[.)](?=[ *])|(?i:part )?(?=\((?:{_ROMAN})\)))[ *]*(?:\((?P<sub>{_ROMAN})\))?"
 )
+# A label between two boxes opens a part, as one at the start of a line does.
+_NEXT_IN_LINE = re.compile(
+    rf"({BOX_CLOSE}\$?[,;.]?(?: and)?) (?=\([a-h]\)(?:\((?:{_ROMAN})\))?:? ?\$?{BOX_OPEN})"
+)
 _SUMMARY = re.compile(
     r"(?im)\bfinal[ _]+(?:\w+ )?(?:answer|result)s?\b(?! for part)[ *_]*(?:are|is)?:?"
     r"|^[ #*]*(?:in |to )?summar\w+|^[ #*]*(?:answer|result)s?[ *]*(?::|$)"
@@ -111,7 +115,7 @@ def prepared(reply: str) -> str:
                 closers.append(BOX_CLOSE if opens else "}")
             token = BOX_OPEN if opens else "{"
         pieces.append(token)
-    return untabled("".join(pieces) + text[position:])
+    return untabled(_NEXT_IN_LINE.sub("\\1\n", "".join(pieces) + text[position:]))
 
 
 def markers(text: str, label: re.Pattern[str] = cues.LABEL) -> list[re.Match[str]]:
