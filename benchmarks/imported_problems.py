@@ -1,6 +1,6 @@
 """The CPU time to certify, grade and tabulate many imported problems, each with one answer.
 
-    ./run python benchmarks/imported.py [COUNT…]
+    ./run python benchmarks/imported_problems.py [COUNT…]
 
 The problems are in CritPt's format, with SymPy expressions as gold. No two share a
 template, so no result of the sandbox can be reused. Half of the answers are right.
