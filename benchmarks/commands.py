@@ -19,12 +19,13 @@ from pathlib import Path
 import msgspec
 import yaml
 from measure import run
+from msgspec.structs import asdict, replace
 
 from physassay.models import spending
 from physassay.models.protocols import Interview
 from physassay.models.store import Store
 from physassay.models.templates import Prompts
-from physassay.records import Charge, Completion, Message, Reply
+from physassay.records import Charge, Completion, Message, Metered, Reply
 from physassay.storage.files import write_bytes
 from physassay.storage.lines import versioned
 from physassay.workflow import inputs
@@ -63,16 +64,20 @@ async def fill(root: Path, families: slice) -> None:
     """Store the replies and the charges that calls about some families would have left."""
     plan = Plan(Workspace(root), {})
     store, replies, charges = Store(plan.workspace, plan.config.selected()[MODEL]), [], []
-    used = {"input_tokens": 500, "output_tokens": 500, "reasoning_tokens": 0, "cached_tokens": 0}
+    used = Metered(
+        input_tokens=500, output_tokens=500, reasoning_tokens=0, cached_tokens=0, cost_usd=None
+    )
 
     async def ask(messages: list[Message], number: int) -> Reply:
         text = SOLUTION if len(messages) == 2 else "Final Answer: 21"
-        ending = {"outcome": "", "finish_reason": "stop", "cost_usd": None, "seconds": 9, "time": 0}
-        completion = Completion(message={"role": "assistant", "content": text}, **ending, **used)
+        message = {"role": "assistant", "content": text}
+        completion = Completion(
+            message=message, outcome="", finish_reason="stop", seconds=9, time=0, **asdict(used)
+        )
         reply = store.reply(key := store.key(messages, number), messages, number, completion)
         replies.append({"settings": store.settings} | msgspec.to_builtins(reply))
-        call = {"key": key, "call": key, "store": store.folder.name, "cost_usd": None, **used}
-        charges.extend([Charge(basis="reserved", **call), Charge(kept=True, **call)])
+        charge = Charge(key=key, call=key, store=store.folder.name, **asdict(used))
+        charges.extend([replace(charge, basis="reserved"), replace(charge, kept=True)])
         return reply
 
     statements = (s for name in plan.families[families] for s in inputs.render(plan, name))

@@ -84,13 +84,14 @@ class ScalarMatcher:
             return self._series(gold, answer, limits)
         gold, answer = self.reconciled(gold, answer)
         if self.are_unrelated(gold, answer) and (excuse := self.other_symbols(gold, answer)):
-            return self._by_the_question(gold, answer, limits) or undecided(excuse)
+            settled = self._by_the_question(gold, answer, limits)
+            return undecided(excuse) if settled is None else settled
         verdict = self.plain(gold, answer, limits.passes)
         if verdict and answer == ZERO and symbols_of(gold) and not self.question.domains:
             return undecided("the gold would be zero only by what is assumed of its symbols")
         if verdict.outcome != "wrong":
             return verdict
-        if settled := self._by_the_question(gold, answer, limits):
+        if (settled := self._by_the_question(gold, answer, limits)) is not None:
             return settled
         return self._unless_excused(gold, answer, limits, verdict)
 
@@ -168,8 +169,8 @@ class ScalarMatcher:
             if verdict := self.plain(*pair, limits.passes):
                 return verdict
         for renamed in self.renamed(gold, answer):
-            if verdict := self.plain(gold, renamed, limits.passes):
-                return verdict._replace(reason=f"{verdict.reason}, but for the choice of letters")
+            if self.plain(gold, renamed, limits.passes):
+                return undecided("the two agree only if letters that differ mean the same")
         return None
 
     def renamed(self, gold: Tree, answer: Tree) -> Iterator[Tree]:
