@@ -236,3 +236,9 @@ def test_deep_nesting_is_refused_or_read(piece):
     for closer in ("", ")", "}", "dx"):
         with contextlib.suppress(ValueError):
             assert parser.parse(piece * 200 + "x" + closer * 200).alternatives
+
+
+def test_a_formula_in_other_letters_is_left_to_a_person(grader):
+    context = "A bead of mass $m$ moves at speed $v$ on a circle. Find the force on it."
+    assert judged(grader, "F = m v^2 / R", "F = m v^2 / R", context).outcome == C
+    assert judged(grader, "F = m v^2 / R", "F = m v^2 / b", context).outcome == U
