@@ -9,7 +9,7 @@ from typing import NamedTuple
 from physassay.grading.formulas import value_of
 from physassay.grading.judging import Helpers
 from physassay.grading.locate import cues, pieces, remarks, scanner
-from physassay.grading.locate.scanner import Rank, Statement
+from physassay.grading.locate.scanner import Passage, Rank
 from physassay.grading.question import ItemQuestion
 from physassay.grading.results import judge_result, name_of, same_name, split_results
 from physassay.grading.verdict import DOUBT, HEDGE, Verdict
@@ -23,12 +23,12 @@ _CHAIN = re.compile(r"[=≈]|\\approx|\\simeq")
 _same_name = functools.lru_cache(4096)(same_name)  # each pair is asked about many times
 
 
-class Result(NamedTuple):
+class StatedResult(NamedTuple):
     text: str
     label: str
     name: str
     words: str  # that introduce it inside its box
-    statement: Statement
+    statement: Passage
 
     @property
     def rank(self) -> Rank:
@@ -37,10 +37,10 @@ class Result(NamedTuple):
 
 class Aligned(NamedTuple):
     verdict: Verdict
-    result: Result | None = None
+    result: StatedResult | None = None
 
 
-def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
+def results(text: str, items: Sequence[ItemQuestion]) -> list[StatedResult]:
     """Each result of each statement of a prepared reply."""
     found, stated = [], scanner.statements(text)[-_MOST_RESULTS:]
     boxes = [statement for statement in stated if statement.rank == Rank.BOX]
@@ -63,7 +63,9 @@ def results(text: str, items: Sequence[ItemQuestion]) -> list[Result]:
                 name = branch
             if len(branches) < 2 or sum(bool(_same_name(name, item.name)) for item in items) < 2:
                 branches = [part.text]
-            found += [Result(branch, label, name, part.words, statement) for branch in branches]
+            found += [
+                StatedResult(branch, label, name, part.words, statement) for branch in branches
+            ]
     return found[-_MOST_RESULTS:]
 
 
@@ -74,7 +76,7 @@ def _within(one: str, other: str) -> bool:
     return unlike or short in ("", long, long.partition("(")[0]) or long.endswith(f"({short})")
 
 
-def _under(label: str, result: Result) -> bool:
+def _under(label: str, result: StatedResult) -> bool:
     """Whether the reply gives a result this label, or one of its part."""
     alike = label[:1].isdigit() == result.label[:1].isdigit()
     return bool(label and result.label and alike and _within(label, result.label))
@@ -96,7 +98,7 @@ class Alignment:
         self._cpu_left = float(helpers.cpu_seconds)  # one allowance for the whole reply
         labels = scanner.labels(text) | {result.label for result in self.results}
         self._parts = {label.partition("(")[0] for label in labels}
-        self._matched: dict[int, Result] = {}
+        self._matched: dict[int, StatedResult] = {}
 
     def verdicts(self) -> list[Aligned]:
         indices = range(len(self.items))
@@ -126,11 +128,11 @@ class Alignment:
             self._cpu_left -= self._helpers.cpu_seconds - worker.cpu_left
         return self._verdicts[index, text]
 
-    def is_named(self, index: int, result: Result) -> bool:
+    def is_named(self, index: int, result: StatedResult) -> bool:
         name = self.items[index].name
         return bool(name and result.name and _same_name(name, result.name))
 
-    def _agrees(self, index: int, result: Result) -> bool:
+    def _agrees(self, index: int, result: StatedResult) -> bool:
         names = (self.items[index].name, result.name)
         # A compound left side may be that of the same equation, rearranged.
         other = _same_name(*names) is False and not re.search(r"[/*]", "".join(names))
@@ -146,14 +148,14 @@ class Alignment:
                 return labels[index]
         return ""
 
-    def _open_to(self, index: int, result: Result) -> bool:
+    def _open_to(self, index: int, result: StatedResult) -> bool:
         """Whether the reply has not given a result to another item, by its label or its name."""
         if not _within(self.items[index].label, result.label):
             return False
         others = (n for n, item in enumerate(self.items) if _within(item.label, result.label))
         return self.is_named(index, result) or not any(self.is_named(n, result) for n in others)
 
-    def _match(self, index: int) -> Result | None:
+    def _match(self, index: int) -> StatedResult | None:
         """The firmest result that agrees with an item, and is not another item's."""
         part = self._part(index)
         candidates = sorted(
@@ -169,15 +171,15 @@ class Alignment:
         return None
 
     @functools.cached_property
-    def _working(self) -> list[Result]:
+    def _working(self) -> list[StatedResult]:
         found = []
         for statement in scanner.working(self.text):
             left, *rest = _CHAIN.split(statement.text, maxsplit=1)
             name = name_of(f"{left} = 1") if rest and len(left) < 60 else ""
-            found.append(Result(statement.text, statement.label, name, "", statement))
+            found.append(StatedResult(statement.text, statement.label, name, "", statement))
         return found
 
-    def _concluded(self, index: int) -> Result | None:
+    def _concluded(self, index: int) -> StatedResult | None:
         """A reply that marks only some of its results may conclude a step with another.
 
         That counts only by its name, and only as the last value that the reply gives the name.
@@ -191,7 +193,7 @@ class Alignment:
             return named[-1] if self.judged(index, named[-1].text) else None
         return None
 
-    def _is_spare(self, result: Result) -> bool:
+    def _is_spare(self, result: StatedResult) -> bool:
         """Whether a result is neither matched nor a repetition of one that is."""
         if result in self._matched.values():
             return False
@@ -216,7 +218,7 @@ class Alignment:
             return Aligned(Verdict("undecided", "one result would have to serve for two items"))
         return Aligned(verdicts[-1], offered[-1])
 
-    def _disordered(self, index: int, result: Result) -> str:
+    def _disordered(self, index: int, result: StatedResult) -> str:
         """Where neither a label nor a name tells two results apart, their order must."""
         for other, theirs in self._matched.items():
             told = any(
@@ -236,7 +238,7 @@ class Alignment:
                 return "it matches only in another order"
         return ""
 
-    def _contradicted(self, index: int, result: Result) -> str:
+    def _contradicted(self, index: int, result: StatedResult) -> str:
         """Another result that may be for the same item, and that the match does not outrank."""
         for other in self.results:
             earlier = other.statement.end <= result.statement.start
@@ -256,12 +258,12 @@ class Alignment:
                 return f"{DOUBT} {other.text[:80]}"
         return ""
 
-    def _is_wanted(self, index: int, result: Result) -> bool:
+    def _is_wanted(self, index: int, result: StatedResult) -> bool:
         """Whether another item, which has no match, may be what a result is for."""
         others = set(range(len(self.items))) - self._matched.keys() - {index}
         return any(self._open_to(other, result) for other in others)
 
-    def _surely_offered(self, index: int) -> list[Result]:
+    def _surely_offered(self, index: int) -> list[StatedResult]:
         """What the reply gives for an item that nothing matches, where that is beyond doubt."""
         free = [r for r in self.results if self._open_to(index, r) and self._is_spare(r)]
         offered = self._by_name(index, free) or self._by_label(index, free)
@@ -270,10 +272,10 @@ class Alignment:
         offered = offered or self._by_unit(index, free)
         return [result for result in offered if not self._is_stranger(index, result)]
 
-    def _by_name(self, index: int, free: list[Result]) -> list[Result]:
+    def _by_name(self, index: int, free: list[StatedResult]) -> list[StatedResult]:
         """Items that share a name take as many results of that name in their order."""
 
-        def may_be(item: int, result: Result) -> bool:
+        def may_be(item: int, result: StatedResult) -> bool:
             return self.is_named(item, result) and _within(self._part(item), result.label)
 
         named = _firmest([result for result in free if may_be(index, result)])
@@ -282,14 +284,14 @@ class Alignment:
             return named
         return [named[waiting.index(index)]] if len(named) == len(waiting) else []
 
-    def _by_label(self, index: int, free: list[Result]) -> list[Result]:
+    def _by_label(self, index: int, free: list[StatedResult]) -> list[StatedResult]:
         part, others = self._part(index), set(range(len(self.items))) - {index}
         if any(self._part(n) and _within(part, self._part(n)) for n in others):
             return []
         found = _firmest([result for result in self.results if _under(part, result)])
         return found if len(found) == 1 and (self.items[index].label or found[0] in free) else []
 
-    def _by_place(self, index: int, free: list[Result]) -> list[Result]:
+    def _by_place(self, index: int, free: list[StatedResult]) -> list[StatedResult]:
         """From a list of the key's length, or the only box for the only item that is left."""
         listed, everyone = _firmest(self.results), list(range(len(self.items)))
         if not listed or listed[0].rank < Rank.SUMMARY:
@@ -302,20 +304,20 @@ class Alignment:
         is_last = self._unmatched() == [index] == everyone[-1:]
         return listed if is_last and len(listed) == 1 and listed[0] in free else []
 
-    def _by_likeness(self, index: int, free: list[Result]) -> list[Result]:
+    def _by_likeness(self, index: int, free: list[StatedResult]) -> list[StatedResult]:
         """The one result that has the item's letter, as T has that of T_left, if no other has."""
         letters = [_letter(item.name) for item in self.items]
         found = _firmest([result for result in free if _letter(result.name) == letters[index]])
         alone = letters[index] and letters.count(letters[index]) == len(found) == 1
         return found if alone and found[0].rank > Rank.SECTION else []
 
-    def _by_unit(self, index: int, free: list[Result]) -> list[Result]:
+    def _by_unit(self, index: int, free: list[StatedResult]) -> list[StatedResult]:
         """The one marked result of the item's dimension, if it fits no other item."""
         question = self.items[index].question
         if not question or not (question.unit or "Quantity" in heads(question.gold)):
             return []
 
-        def differs(item: int, result: Result) -> bool:
+        def differs(item: int, result: StatedResult) -> bool:
             return self._open_to(item, result) and self.judged(item, result.text).outcome == "wrong"
 
         marked = [result for result in _firmest(free) if result.rank > Rank.SECTION]
@@ -325,7 +327,7 @@ class Alignment:
         # The reply may have given the item without marking it.
         return [] if any(self._agrees(index, r) for r in self._working[-_MOST_STEPS:]) else found
 
-    def _is_stranger(self, index: int, result: Result) -> bool:
+    def _is_stranger(self, index: int, result: StatedResult) -> bool:
         """Whether a pure number has another letter, so that nothing shows it to be the item."""
         item = self.items[index]
         if item.label or not item.question or not result.name:
@@ -339,7 +341,7 @@ class Alignment:
     def _unmatched(self) -> list[int]:
         return [n for n, item in enumerate(self.items) if item.question and n not in self._matched]
 
-    def _qualified(self, index: int, result: Result) -> Verdict:
+    def _qualified(self, index: int, result: StatedResult) -> Verdict:
         """The verdict on a result, after all that the reply says of it."""
         statement = result.statement
         later = [r.statement.start for r in self.results if r.statement.start >= statement.end]
@@ -364,7 +366,7 @@ class Alignment:
             offers[:] = [offer for offer in offers if self._bears_on(index, result, offer)]
         return weighed(found, lambda text: self.judged(index, text))
 
-    def _later_revision(self, following: int, statement: Statement) -> str:
+    def _later_revision(self, following: int, statement: Passage) -> str:
         """A reply that takes something back at its end may mean any of its results."""
         if re.search(r"\b(?:or|alternatively)\W*\Z", self.text[statement.end : following], re.I):
             return "the reply offers an alternative"
@@ -372,7 +374,7 @@ class Alignment:
         revised = last.problem or last.replaced or "revise" in last.unsure
         return "the reply goes on to revise its answer" if revised else ""
 
-    def _bears_on(self, index: int, result: Result, offer: str) -> bool:
+    def _bears_on(self, index: int, result: StatedResult, offer: str) -> bool:
         name = name_of(offer)
         return not name or name == result.name or bool(_same_name(name, self.items[index].name))
 
@@ -381,10 +383,10 @@ def _letter(name: str) -> str:
     return re.split(r"[_^'(]", name)[0]
 
 
-def _firmest(found: list[Result]) -> list[Result]:
+def _firmest(found: list[StatedResult]) -> list[StatedResult]:
     """The distinct results of the highest rank. A summary that repeats one adds nothing."""
     top = max((result.rank for result in found), default=Rank.BOX)
-    distinct: dict[str, Result] = {}
+    distinct: dict[str, StatedResult] = {}
     for result in found:
         if result.rank == top:
             value = re.sub(r"\s|\\[,;! ]|(?<=\\)[dt](?=frac)", "", result.text)

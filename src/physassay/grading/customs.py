@@ -42,7 +42,7 @@ _COUNTS = re.compile("[NnZljsAC]|gamma")  # a question may fix these by its word
 _LONGEST = 20_000  # characters of a question
 
 
-class Context(NamedTuple):
+class QuestionWords(NamedTuple):
     """What a question's words say."""
 
     words: str
@@ -58,7 +58,7 @@ class Context(NamedTuple):
 
 
 @functools.lru_cache(256)
-def context_of(words: str) -> Context:
+def context_of(words: str) -> QuestionWords:
     words, symbols = words[:_LONGEST], set[str]()
     defined: list[tuple[str, Tree]] = []
     for match in _MATH.finditer(words):
@@ -72,7 +72,7 @@ def context_of(words: str) -> Context:
     symbols.update(re.findall(r"(?<![\w(\\'’])[b-zB-HJ-Z](?![\w'’])", _MATH.sub(" ", words)))
     counts = Counter(name for name, _ in defined)
     definitions = {name: tree if counts[name] == 1 else ONE for name, tree in defined}
-    return Context(words, frozenset(symbols), definitions, bool(_ESTIMATE.search(words)))
+    return QuestionWords(words, frozenset(symbols), definitions, bool(_ESTIMATE.search(words)))
 
 
 def _letters(text: str) -> Iterator[str]:
@@ -92,7 +92,7 @@ _meaning = functools.cache(read)
 
 
 def reconciled(
-    gold: Tree, answer: Tree, declared: Collection[str], context: Context
+    gold: Tree, answer: Tree, declared: Collection[str], context: QuestionWords
 ) -> tuple[Tree, Tree]:
     """Both in the same symbols, as far as spelling and custom say how."""
     ours, theirs = symbols_of(gold), symbols_of(answer)
@@ -123,12 +123,12 @@ def reconciled(
     return gold, answer
 
 
-def _both_in(name: str, spelt: Mapping[str, str], context: Context) -> bool:
+def _both_in(name: str, spelt: Mapping[str, str], context: QuestionWords) -> bool:
     other, words = spelt.get(spelling(name), name), re.sub(r"[\\{}]", "", context.words)
     return usual(other).lower() == usual(name).lower() and name in words and other in words
 
 
-def _is_called(name: str, meanings: str, context: Context) -> bool:
+def _is_called(name: str, meanings: str, context: QuestionWords) -> bool:
     return spelling(name) in context.symbols and bool(re.search(meanings, context.words))
 
 

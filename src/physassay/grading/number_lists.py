@@ -4,7 +4,7 @@ import re
 
 from physassay.grading.locate import cues, numerals, scanner
 from physassay.grading.locate.numerals import Reading, Sought
-from physassay.grading.locate.scanner import Rank, Statement
+from physassay.grading.locate.scanner import Passage, Rank
 from physassay.notation.number_syntax import without_units
 from physassay.notation.plain_text import BOX_CLOSE, BOX_OPEN
 from physassay.values.tree import Tree
@@ -69,7 +69,7 @@ def _boxed(text: str, boxes: list[re.Match[str]], count: int, sought: Sought) ->
     return _joined(pieces)
 
 
-def _lines(text: str, stated: list[Statement], sought: Sought) -> Reading | None:
+def _lines(text: str, stated: list[Passage], sought: Sought) -> Reading | None:
     pieces = []
     for statement in stated:
         end = (text + "\n").find("\n", statement.end)

@@ -17,7 +17,7 @@ _LOOSEST = Fraction(1, 10)  # that passes, though 1.4 rounds to 1
 _LOOSEST_FOR_COUNTS = Fraction(25, 1000)
 
 
-class Limits(NamedTuple):
+class Margins(NamedTuple):
     """Relative differences. Between the two, an answer is undecided."""
 
     passes: Fraction
@@ -76,7 +76,7 @@ def rounding(gold: Tree) -> Fraction:
     return digits.rounding if digits and not digits.whole else Fraction(0)
 
 
-def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
+def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Margins:
     """A `measured` gold has a unit or an ≈, and so is no exact count even if it is whole."""
     ours, theirs = _written(gold), _written(answer)
     if theirs and theirs.whole and not measured and (not ours or ours.whole):
@@ -85,10 +85,10 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
         ours = None
     if not ours and not theirs:
         inexact = "Float" in heads(["List", gold, answer])
-        return Limits(Fraction(0), Fraction(2) if estimate else _NEAR * (inexact or measured))
+        return Margins(Fraction(0), Fraction(2) if estimate else _NEAR * (inexact or measured))
     if distance := distance_from_one(gold):
         roundings = (min(side.rounding, distance / 5) for side in (ours, theirs) if side)
-        return Limits(max(distance / 50, *roundings), distance / 2)
+        return Margins(max(distance / 50, *roundings), distance / 2)
     passes = Fraction(0)
     if ours:
         counted = ours.whole and not measured
@@ -101,4 +101,4 @@ def limits(gold: Tree, answer: Tree, measured: bool, estimate: bool) -> Limits:
     near = max(_NEAR, *(side.rounding * 3 for side in sides))
     if estimate or (ours and ours.figures == 0):
         near = max(near, _ESTIMATES[min(ours.figures if ours else 2, 3)])
-    return Limits(passes, near)
+    return Margins(passes, near)

@@ -15,8 +15,8 @@ from physassay.grading.question import CHOICE, FORMULA, NUMBER, Key, Question
 from physassay.grading.verdict import Outcome, Verdict, undecided
 from physassay.notation import parser, vocabulary
 from physassay.notation.number_syntax import PLAIN, parse_quantity, plain_number, without_units
-from physassay.notation.resolve import Reading, Readings, Unknown, read, resolve, with_usage
-from physassay.notation.syntax import Name, Statement
+from physassay.notation.resolve import Interpretation, Readings, Unknown, read, resolve, with_usage
+from physassay.notation.syntax import Formulation, Name
 from physassay.notation.vocabulary import Vocabulary
 from physassay.values.render import text as rendered
 from physassay.values.tree import LimitError, Tree, heads, is_finite, symbols_of
@@ -62,7 +62,7 @@ def _judge_letter(text: str, gold: str) -> Verdict:
 
 
 def _stored(gold: Tree) -> Readings:
-    return Readings((Reading(gold, gold, "customary"),), frozenset())
+    return Readings((Interpretation(gold, gold, "customary"),), frozenset())
 
 
 def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unknown]:
@@ -96,7 +96,7 @@ def _readings(text: str, question: Question) -> tuple[Readings, Readings | Unkno
     return golds, answers
 
 
-def _parsed_key(question: Question) -> Statement | None:
+def _parsed_key(question: Question) -> Formulation | None:
     with contextlib.suppress(ValueError):
         key = parser.parse(question.typed, frozenset(question.domains))
         if not question.kind.typeset or read(question.typed, question.domains) == question.gold:
@@ -116,7 +116,7 @@ def _in_every_reading(golds: Readings, answers: Readings, matcher: FormulaMatche
 
 def _other_readings(
     golds: Readings, answers: Readings, verdict: Verdict
-) -> Iterator[tuple[str, Reading, Reading]]:
+) -> Iterator[tuple[str, Interpretation, Interpretation]]:
     ways = {reading.way for reading in (*golds.each, *answers.each)}
     if "functions" in ways:
         reason = "a name before brackets may be a function. Declare its `sort` in `symbols`"
@@ -204,7 +204,7 @@ def read_key(text: str, context: str = "", unit: str = "") -> Question | None:
     return Question(kind, gold, unit=unit, key=Key(text, gold), **given)  # type: ignore[arg-type]
 
 
-def _is_prose(key: Statement) -> bool:
+def _is_prose(key: Formulation) -> bool:
     """Whether words make a claim of their own, as in "S = 1 is the ground state"."""
     for result in itertools.chain(*key.alternatives):
         said = result.remark.words if result.remark else ""

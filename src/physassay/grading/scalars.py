@@ -13,7 +13,7 @@ from physassay.grading.bounded import BoundedWorker
 from physassay.grading.customs import replaced
 from physassay.grading.matching import Matcher
 from physassay.grading.names import kinship, spelling
-from physassay.grading.precision import Limits
+from physassay.grading.precision import Margins
 from physassay.grading.question import Question
 from physassay.grading.verdict import PARTLY, Verdict, undecided
 from physassay.notation.resolve import PER_CENT, negated
@@ -60,7 +60,7 @@ class ScalarMatcher:
         self._rough = r"\sim" in signs[0] or (self._estimate and self._approximate[0])
         self.stated = _NOTHING, _NOTHING  # rtol and atol
 
-    def limits(self, gold: Tree, answer: Tree, unit: bool = False) -> Limits:
+    def limits(self, gold: Tree, answer: Tree, unit: bool = False) -> Margins:
         """To be taken before any conversion, which would hide the digits."""
         numeric = not symbols_of(gold)
         measured = numeric and (unit or self._approximate[0])
@@ -69,14 +69,14 @@ class ScalarMatcher:
         if self.question.written:
             return written
         if not self.question.typed or not numeric:
-            return Limits(rtol, rtol)
+            return Margins(rtol, rtol)
         if self._estimate or rtol < precision.ROUGH:
-            return Limits(rtol, max(rtol, written.near * self._estimate))
+            return Margins(rtol, max(rtol, written.near * self._estimate))
         if (distance := precision.distance_from_one(gold)) and distance < rtol:
-            return Limits(written.passes, rtol)
-        return Limits(rtol, max(rtol, precision.rounding(gold)))
+            return Margins(written.passes, rtol)
+        return Margins(rtol, max(rtol, precision.rounding(gold)))
 
-    def match(self, gold: Tree, answer: Tree, limits: Limits | None = None) -> Verdict:
+    def match(self, gold: Tree, answer: Tree, limits: Margins | None = None) -> Verdict:
         if gold == answer:
             return Verdict("correct", "identical")
         limits = limits or self.limits(gold, answer)
@@ -150,7 +150,7 @@ class ScalarMatcher:
             return verdict._replace(outcome="wrong") if sure else verdict
         return verdict
 
-    def _by_the_question(self, gold: Tree, answer: Tree, limits: Limits) -> Verdict | None:
+    def _by_the_question(self, gold: Tree, answer: Tree, limits: Margins) -> Verdict | None:
         """They may agree by the question's definitions, or but for a letter that each chose."""
         declared = self.question.domains
         directed = is_vector(gold, declared) and not is_vector(answer, declared)
@@ -195,11 +195,11 @@ class ScalarMatcher:
         apart = one.partition("_")[0] == other.partition("_")[0] or "mu" in pair
         return not all(given) and not apart and kinship(one, other) in ("alike", "akin")
 
-    def _unless_excused(self, gold: Tree, answer: Tree, limits: Limits, wrong: Verdict) -> Verdict:
+    def _unless_excused(self, gold: Tree, answer: Tree, limits: Margins, wrong: Verdict) -> Verdict:
         excuse = next(filter(None, self._excuses(gold, answer, limits)), "")
         return undecided(excuse) if excuse else wrong
 
-    def _excuses(self, gold: Tree, answer: Tree, limits: Limits) -> Iterator[str]:
+    def _excuses(self, gold: Tree, answer: Tree, limits: Margins) -> Iterator[str]:
         """Each reason, if any, why a difference does not show that the answer is wrong."""
         declared, written = self.question.domains, self.question.written
         close = min(limits.near, _CLOSE)
@@ -295,7 +295,7 @@ class ScalarMatcher:
             return undecided("the relations differ in form")
         return self.plain(*crossed)
 
-    def _series(self, gold: Tree, answer: Tree, limits: Limits) -> Verdict:
+    def _series(self, gold: Tree, answer: Tree, limits: Margins) -> Verdict:
         (ours, *shorter), (theirs, *cut) = _truncations(gold), _truncations(answer)
         if "Order" in heads(["List", ours, theirs]):
             verdict = self.plain(_as_functions(gold), _as_functions(answer))

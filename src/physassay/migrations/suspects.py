@@ -7,7 +7,7 @@ _FULL_DISK = re.compile("No space left on device|Disk quota exceeded")
 _PROVIDER_ERROR = re.compile(r"API Error: \d{3}|usage limits|RESOURCE_EXHAUSTED|turn\.failed")
 
 
-class Readings(Protocol):
+class CallReader(Protocol):
     """How today's calls are read, as the module `models.readings` does it."""
 
     def outcome_of(self, reason: str, /) -> object: ...
@@ -15,14 +15,14 @@ class Readings(Protocol):
     def of_exchange(self, exchange: Any, /) -> Any: ...
 
 
-def _is_broken(reply: Any, readings: Readings) -> bool:
+def _is_broken(reply: Any, readings: CallReader) -> bool:
     if reply.outcome or reply.message.get("tool_calls"):
         return False
     empty = not reply.message.get("content") and "gemini" in (reply.served_by or "")
     return empty or readings.outcome_of(reply.finish_reason) is None
 
 
-def is_suspect(store: Any, key: str, readings: Readings) -> bool:
+def is_suspect(store: Any, key: str, readings: CallReader) -> bool:
     """`key` is that of a reply in the `Store`, or of an agent's attempt."""
     record = store.records.get(key)
     if (kind := store.kind(record)) != "result":

@@ -157,7 +157,7 @@ class ExpressionParser:
         token, span = self._peek(), (self.at, self.at + 1)
         if token.kind == "number" and len(token.text) > 1:
             self.at += 1
-            return s.Number(span, token.text[0]), s.Number(span, token.text[1:])
+            return s.Numeral(span, token.text[0]), s.Numeral(span, token.text[1:])
         return self._argument(), self._argument()
 
     def _argument(self) -> s.Node:
@@ -195,7 +195,7 @@ class ExpressionParser:
             return self._applied(self._name(scripts)) if scripts else self._name(scripts)
         self.at += 1
         if token.kind == "number":
-            return s.Number((start, self.at), text)
+            return s.Numeral((start, self.at), text)
         if text in OPENERS or text == "|":
             return self._bracketed(text)
         if command in FUNCTIONS:
@@ -206,7 +206,7 @@ class ExpressionParser:
             first, second = self._arguments()
             return s.Command((start, self.at), command, first, second)
         if command == "sqrt":
-            square = s.Number((start, start), "2")
+            square = s.Numeral((start, start), "2")
             degree = self._nested(self._atom) if self._peek().text == "[" else square
             radicand = self._nested(self._atom)
             return s.Command((start, self.at), command, radicand, degree)
@@ -323,7 +323,7 @@ class ExpressionParser:
             token, span = self._peek(), (self.at, self.at + 1)
             if token.kind == "number" and len(token.text) > 1:
                 self.at += 1
-                base, factors = s.Number(span, token.text[0]), [s.Number(span, token.text[1:])]
+                base, factors = s.Numeral(span, token.text[0]), [s.Numeral(span, token.text[1:])]
             else:
                 base = self._argument()
         power = self._exponent() if self._take("^") else None
@@ -338,7 +338,7 @@ class ExpressionParser:
             while not ratio and self._continues() and self._peek().text not in ends:
                 arguments.append(self._power())
             self._argument_depth = outer
-        return s.Call((start, self.at), head, base, power, tuple(arguments))
+        return s.BuiltinCall((start, self.at), head, base, power, tuple(arguments))
 
     def _derivative(self, start: int) -> s.Verbatim | None:
         halves: list[list[Token]] = []

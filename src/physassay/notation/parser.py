@@ -26,7 +26,7 @@ _MOST_WORDS = 14  # of a remark
 
 
 @functools.lru_cache(4096)
-def parse(text: str, declared: frozenset[str] = frozenset()) -> s.Statement:
+def parse(text: str, declared: frozenset[str] = frozenset()) -> s.Formulation:
     """Raises Unreadable or LimitError."""
     if "\\" not in text and re.search(r"\b[a-z]{3,} [a-z]{3,}\b", re.sub("sin|cos|tan", "", text)):
         words = set(re.findall("[a-z]{3,}", text))
@@ -67,15 +67,15 @@ class _Part:
 
 
 class _StatementParser(ExpressionParser):
-    def statement(self) -> s.Statement:
-        alternatives: list[list[s.Result]] = []
+    def statement(self) -> s.Formulation:
+        alternatives: list[list[s.Clause]] = []
         for part in self.parts(self.unwrapped((0, self.end))):
             if part.alternative or not alternatives:
                 alternatives.append([])
             alternatives[-1].append(self._result(part))
         if not alternatives:
             raise Unreadable("it is empty")
-        return s.Statement(tuple(self.tokens), tuple(map(tuple, alternatives)))
+        return s.Formulation(tuple(self.tokens), tuple(map(tuple, alternatives)))
 
     def case(self, value: s.Span, condition: s.Span) -> s.Case:
         return s.Case(self._side(self._trimmed(value)), self._remark(self._trimmed(condition)))
@@ -282,7 +282,7 @@ class _StatementParser(ExpressionParser):
             for n, t in starts
         )
 
-    def _result(self, part: _Part) -> s.Result:
+    def _result(self, part: _Part) -> s.Clause:
         start = self._after_lead((part.start, part.cut))
         if self._may_be_labelled((start, part.cut)):
             raise Unreadable(f"{self._spelt((start, start + 3))} may be a label or a factor")
@@ -296,7 +296,7 @@ class _StatementParser(ExpressionParser):
         if remark and len(remark.words.split()) > _MOST_WORDS:
             raise Unreadable("it is mostly prose")
         words = " ".join(token.text for token in lead if token.words)
-        return s.Result((part.start, part.end), words, relation, remark, part.follows)
+        return s.Clause((part.start, part.end), words, relation, remark, part.follows)
 
     def _may_be_labelled(self, span: s.Span) -> bool:
         start, end = span
@@ -322,7 +322,7 @@ class _StatementParser(ExpressionParser):
             sides = list(map(self._side, spans))
         return s.Relation(tuple(sides), tuple(self.tokens[index].text for index in cuts))
 
-    def _remark(self, span: s.Span) -> s.Remark:
+    def _remark(self, span: s.Span) -> s.Annotation:
         tokens = self.tokens[slice(*span)]
         whole = tokens and tokens[0].text == "(" and len(list(self._outer(span))) == 1
         inner = (span[0] + 1, span[1] - 1) if whole else span
@@ -345,7 +345,7 @@ class _StatementParser(ExpressionParser):
         words = " ".join(token.text for token in tokens if token.words)
         pauses = self._found(span, (*_PAUSES[:-1], *_ARROWS))
         text = spelt([self.tokens[n] for n in range(*span) if n not in pauses])
-        return s.Remark(text, words, tuple(relations))
+        return s.Annotation(text, words, tuple(relations))
 
     def _side(self, span: s.Span) -> s.Side:
         start, end = span

@@ -69,7 +69,7 @@ _PLAIN_UNITS = re.compile(
 Way = Literal["customary", "functions", "short"]
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """Under `functions`, f(x + a) is no product. Under `short`, a/bc is (a/b)c."""
 
     tree: Tree  # as it is stored and shown
@@ -78,10 +78,10 @@ class Reading(NamedTuple):
 
 
 class Readings(NamedTuple):
-    each: tuple[Reading, ...]  # the customary one first
+    each: tuple[Interpretation, ...]  # the customary one first
     signs: frozenset[str]  # of its relations, such as ≈
 
-    def under(self, way: Way) -> Reading:
+    def under(self, way: Way) -> Interpretation:
         return next((reading for reading in self.each if reading.way == way), self.each[0])
 
 
@@ -99,7 +99,7 @@ def read(text: str, domains: Domains | None = None) -> Tree:
     return found.each[0].tree
 
 
-def with_usage(vocabulary: Vocabulary, statements: Iterable[s.Statement]) -> Vocabulary:
+def with_usage(vocabulary: Vocabulary, statements: Iterable[s.Formulation]) -> Vocabulary:
     """Notes which names these statements use as factors, and which as functions."""
     bare, applied = set(vocabulary.bare), set(vocabulary.applied)
     for statement in statements:
@@ -116,7 +116,7 @@ def with_usage(vocabulary: Vocabulary, statements: Iterable[s.Statement]) -> Voc
     return dataclasses.replace(vocabulary, bare=frozenset(bare), applied=frozenset(applied))
 
 
-def resolve(statement: s.Statement, vocabulary: Vocabulary) -> Readings | Unknown:
+def resolve(statement: s.Formulation, vocabulary: Vocabulary) -> Readings | Unknown:
     try:
         resolver = _Resolver(statement, vocabulary, "customary")
         each = [resolver.reading()]
@@ -161,27 +161,29 @@ def _collapsed(tree: Tree, index: int, renamed: dict[str, str]) -> Tree:
 
 
 class _Resolver:
-    def __init__(self, statement: s.Statement, vocabulary: Vocabulary, way: Way) -> None:
+    def __init__(self, statement: s.Formulation, vocabulary: Vocabulary, way: Way) -> None:
         self.statement, self.vocabulary, self.way = statement, vocabulary, way
         self.domains, self.declared = vocabulary.domains, vocabulary.spellings()
         self.open: set[Way] = set()  # the other ways that would read it differently
 
-    def reading(self) -> Reading:
+    def reading(self) -> Interpretation:
         found = [self._results(results) for results in self.statement.alternatives]
         whole = validate(found[0] if len(found) == 1 else ["Either", *found])
         names = symbols_of(whole)
         apart = {name for name in names if usual(name) in names} | self.vocabulary.known
         renamed = {n: n if n in apart or n in self.domains else usual(n) for n in names}
-        return Reading(_collapsed(whole, 1, renamed), _collapsed(whole, 2, renamed), self.way)
+        return Interpretation(
+            _collapsed(whole, 1, renamed), _collapsed(whole, 2, renamed), self.way
+        )
 
-    def _results(self, results: Sequence[s.Result]) -> Tree:
+    def _results(self, results: Sequence[s.Clause]) -> Tree:
         found = list(map(self._result, results))
         if len(found) == 1:
             return found[0]
         derived = all(result.follows for result in results[1:])
         return ["Means", ["Items", *found], ["Steps", *found]] if derived else ["Items", *found]
 
-    def _result(self, result: s.Result) -> Tree:
+    def _result(self, result: s.Clause) -> Tree:
         found, remark = self._relation(result.relation), result.remark
         if not remark and not result.lead:
             return found
@@ -190,7 +192,7 @@ class _Resolver:
         meant = ["Qualified", found, text, words, *self._conditions(remark)]
         return ["Means", ["Qualified", found, text] if remark else found, meant]
 
-    def _conditions(self, remark: s.Remark | None) -> list[Tree]:
+    def _conditions(self, remark: s.Annotation | None) -> list[Tree]:
         found = []
         for relation in remark.relations if remark else ():
             try:
@@ -245,7 +247,7 @@ class _Resolver:
     def _factors(self, node: s.Node) -> list[Tree]:
         """One tree, or two where a name and its brackets are a product."""
         match node:
-            case s.Number():
+            case s.Numeral():
                 return [plain_number("0" * (node.digits[0] == ".") + node.digits)]
             case s.Name():
                 return [self._name(node)]
@@ -259,7 +261,7 @@ class _Resolver:
                 return [self._group(node)]
             case s.Apply():
                 return self._applied(node)
-            case s.Call():
+            case s.BuiltinCall():
                 return self._call(node)
             case s.Superscript():
                 *before, base = self._factors(node.base)
@@ -363,7 +365,7 @@ class _Resolver:
         states = any("⟩" in name for held in names for name in held)
         return not states and (marked or nested or (capitals and not self.domains))
 
-    def _call(self, node: s.Call) -> list[Tree]:
+    def _call(self, node: s.BuiltinCall) -> list[Tree]:
         inside = [tree for factor in node.factors for tree in self._factors(factor)]
         reach = 1 if self.way == "short" else len(inside)
         if len(inside) > 1:
@@ -508,12 +510,12 @@ def _indexed(factors: Sequence[s.Factor]) -> list[s.Factor]:
 
 def _check_neighbours(before: Tree, node: s.Node, last: bool) -> None:
     base = node.base if isinstance(node, s.Superscript | s.Postfix) else node
-    if isinstance(base, s.Number) and before[0] in ("Rational", "Float") and before != MINUS_ONE:
+    if isinstance(base, s.Numeral) and before[0] in ("Rational", "Float") and before != MINUS_ONE:
         raise Unreadable("two numbers stand side by side")
     if before[0] == "Rational" and last and isinstance(node, s.Command) and node.name == "frac":
         halves = [item for half in (node.first, node.second) for item in s.descendants(half)]
         if all(
-            isinstance(item, s.Group) or (isinstance(item, s.Number) and len(item.digits) == 1)
+            isinstance(item, s.Group) or (isinstance(item, s.Numeral) and len(item.digits) == 1)
             for item in halves
         ):
             raise Unreadable("a whole number and a fraction may be a sum or a product")

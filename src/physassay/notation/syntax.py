@@ -10,7 +10,7 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Number:
+class Numeral:
     span: Span
     digits: str
 
@@ -64,7 +64,7 @@ class Apply:
 
 
 @dataclass(frozen=True)
-class Call:
+class BuiltinCall:
     """A function that has a command of its own, such as a sine."""
 
     span: Span
@@ -140,7 +140,7 @@ class Matrix:
 @dataclass(frozen=True)
 class Case:
     value: "Side"
-    condition: "Remark"
+    condition: "Annotation"
 
 
 @dataclass(frozen=True)
@@ -150,13 +150,13 @@ class Cases:
 
 
 Node = (
-    Number
+    Numeral
     | Name
     | Verbatim
     | Sign
     | Group
     | Apply
-    | Call
+    | BuiltinCall
     | Superscript
     | Postfix
     | Command
@@ -184,25 +184,25 @@ class Relation:
 
 
 @dataclass(frozen=True)
-class Remark:
+class Annotation:
     text: str  # as it is spelt
     words: str
     relations: tuple[Relation, ...]
 
 
 @dataclass(frozen=True)
-class Result:
+class Clause:
     span: Span
     lead: str  # the words before it
     relation: Relation
-    remark: Remark | None
+    remark: Annotation | None
     follows: bool  # from the result before it, by an arrow
 
 
 @dataclass(frozen=True)
-class Statement:
+class Formulation:
     tokens: tuple[Token, ...]
-    alternatives: tuple[tuple[Result, ...], ...]
+    alternatives: tuple[tuple[Clause, ...], ...]
 
 
 def descendants(node: object) -> Iterator[object]:

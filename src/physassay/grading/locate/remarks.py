@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from physassay.grading.locate import afterwords, cues, scanner
-from physassay.grading.locate.scanner import SPAN, Rank, Statement, bare, formulas
+from physassay.grading.locate.scanner import SPAN, Passage, Rank, bare, formulas
 from physassay.notation import unit_syntax
 from physassay.notation.plain_text import BOX_CLOSE, BOX_OPEN
 
@@ -57,7 +57,7 @@ def final(text: str) -> Found:
     return Found(last[0][1] if last[0].end() == len(text) and not unfit else "", marked=False)
 
 
-def around(text: str, statement: Statement) -> Found:
+def around(text: str, statement: Passage) -> Found:
     """What is said of a statement. Cut the text where the reply turns to something else."""
     start = cues.sentence_start(text, statement.start)
     lead, found = text[start : statement.start], Found(statement.text)
@@ -82,7 +82,7 @@ def around(text: str, statement: Statement) -> Found:
     return _followed(text, statement.end, found)
 
 
-def _last_box(text: str, boxes: list[Statement]) -> Found:
+def _last_box(text: str, boxes: list[Passage]) -> Found:
     found = around(text, boxes[-1])
     if len(boxes) < 2 or found.replaced:
         return found

@@ -83,7 +83,7 @@ class Rank(enum.IntEnum):
     BOX = 3
 
 
-class Statement(NamedTuple):
+class Passage(NamedTuple):
     text: str
     start: int
     end: int
@@ -123,8 +123,8 @@ def markers(text: str, label: re.Pattern[str] = cues.LABEL) -> list[re.Match[str
     return list(label.finditer(text))[-MOST_MARKERS:]
 
 
-def boxes(text: str) -> list[Statement]:
-    found = [Statement(box[1], *box.span(), Rank.BOX) for box in _BOXED.finditer(text)]
+def boxes(text: str) -> list[Passage]:
+    found = [Passage(box[1], *box.span(), Rank.BOX) for box in _BOXED.finditer(text)]
     return found[-MOST_MARKERS:]
 
 
@@ -150,7 +150,7 @@ def formulas(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
     return found
 
 
-def statements(text: str) -> list[Statement]:
+def statements(text: str) -> list[Passage]:
     """All that the reply states, in its order. The working that leads there is left out."""
     sections, boxed = _sections(text), boxes(text)
     starts = [section.start for section in sections]
@@ -167,11 +167,11 @@ def statements(text: str) -> list[Statement]:
     return sorted(found, key=lambda statement: statement.start) or _unmarked(text)
 
 
-def _unmarked(text: str) -> list[Statement]:
+def _unmarked(text: str) -> list[Passage]:
     """A reply that marks nothing may be all results, or may end in them."""
     end = len(text.rstrip(" \n*."))
     if not re.search(r"[$\n]|(?<![\\{])\b[a-z]{2,} [a-z]{2,}\b", text.strip()) and end:
-        return [Statement(text[:end].strip(), 0, end, Rank.SUMMARY)]
+        return [Passage(text[:end].strip(), 0, end, Rank.SUMMARY)]
     if end < cues.WINDOW and not re.search(r"[a-z]{3,} [a-z]{2,} [a-z]{2,}", SPAN.sub("", text)):
         return _stated(text, 0, len(text), Rank.SUMMARY, "")
     stated = _stated(text, max(0, end - cues.WINDOW), len(text), Rank.SUMMARY, "")
@@ -188,7 +188,7 @@ def last_summary(text: str) -> int:
     return max((heading.start() for heading in _SUMMARY.finditer(text)), default=0)
 
 
-def working(text: str) -> list[Statement]:
+def working(text: str) -> list[Passage]:
     """The formulas of the whole reply that are not boxed, defined in passing or assumed."""
     sections = _sections(text)
     ends = [*(section.start for section in sections[1:]), len(text)]
@@ -202,7 +202,7 @@ def working(text: str) -> list[Statement]:
     ]
 
 
-def concludes(text: str, statement: Statement) -> bool:
+def concludes(text: str, statement: Passage) -> bool:
     """Whether a formula of the working is a conclusion, or ends a step or a paragraph."""
     lead = text[max(0, statement.start - 160) : statement.start].rstrip(" \n")
     sentence = lead[cues.sentence_start(lead, len(lead)) :]
@@ -212,7 +212,7 @@ def concludes(text: str, statement: Statement) -> bool:
     return bool(turn and not cues.CONDITION.search(turn[0]) and not cues.CORRECTION.search(turn[0]))
 
 
-def given_name(text: str, statement: Statement) -> str:
+def given_name(text: str, statement: Passage) -> str:
     """The left side that stands just outside a statement, as in `v = [3]` or "$v$ is [3]"."""
     if RELATION.search(statement.text):
         return ""
@@ -265,7 +265,7 @@ def _is_listed(text: str, previous: _Section, mark: re.Match[str]) -> bool:
     return text.count("\n", previous.body, mark.start()) <= 4 and "#" not in mark[0]
 
 
-def _stated(text: str, start: int, end: int, rank: Rank, label: str) -> list[Statement]:
+def _stated(text: str, start: int, end: int, rank: Rank, label: str) -> list[Passage]:
     """The unboxed formulas of a stretch that are neither definitions nor conditions."""
     found, subordinate, position = [], False, start
     for formula, begin, stop in _written(text, start, end):
@@ -276,7 +276,7 @@ def _stated(text: str, start: int, end: int, rank: Rank, label: str) -> list[Sta
         position = stop
         is_result = RELATION.search(formula) or listed or _INTRODUCES.search(lead[-20:])
         if is_result and not subordinate and BOX_OPEN not in text[begin:stop]:
-            found.append(Statement(formula, begin, stop, rank, label))
+            found.append(Passage(formula, begin, stop, rank, label))
     return found
 
 
@@ -313,7 +313,7 @@ def _in_plain_line(text: str, start: int, end: int) -> list[tuple[str, int, int]
     return [(formula, start, stop)] if formula and is_value else []
 
 
-def _concluding(text: str, stated: list[Statement]) -> list[Statement]:
+def _concluding(text: str, stated: list[Passage]) -> list[Passage]:
     """A section's last formula, with any that "and" or a comma joins to it."""
     first = len(stated) - 1
     while first > 0:
