@@ -142,6 +142,7 @@ class Evidence(Record, frozen=True, kw_only=True):
     accepted: Tree  # the value that was first certified, or last corrected
     corrections: list[Correction]
     controls: dict[str, Verdict] = {}  # by a hash of each reply
+    overlays: dict[str, str] = {}  # of those replies, as PNG files in base64
     items: list["Evidence"] = []  # the same for each item. One that is prose has no gold.
     assumptions: list[str] = []  # that the reader makes about a typed answer
     typed: str = ""  # a hash of a typed answer's text

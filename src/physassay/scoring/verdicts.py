@@ -1,5 +1,6 @@
 """Verdicts by the content of answer and question, so that each is reached once."""
 
+import base64
 import dataclasses
 import hashlib
 from collections import defaultdict
@@ -13,7 +14,7 @@ from physassay.grading import Grader, Limits, Question, SandboxUnavailable, Verd
 from physassay.grading.pool import spread
 from physassay.records import Correction, Graded
 from physassay.scoring.answer_key import Item
-from physassay.storage.files import digest
+from physassay.storage.files import digest, write_bytes
 from physassay.storage.versions import code_version
 from physassay.verifiers import artifacts
 from physassay.workspace import Workspace
@@ -31,7 +32,6 @@ class _Order(NamedTuple):
     rehearsal: bool = False
     submission: "Submission | None" = None
     overlay: Path | None = None
-    known: Verdict | None = None  # if only the overlay is wanted
 
     @property
     def work(self) -> float:
@@ -43,9 +43,7 @@ class _Order(NamedTuple):
 def _settle(grader: Grader, task: _Order) -> tuple[Verdict | None, str]:
     """The verdict, and why it must not be kept, if it must not. There is none with no sandbox."""
     try:
-        if task.known is not None:
-            ours = task.known
-        elif not task.question:
+        if not task.question:
             ours = Verdict("wrong", "")
         elif task.rehearsal:
             ours = grader.rehearse(task.reply, task.question)
@@ -75,6 +73,7 @@ class Verdicts:
         )
         self.known: dict[str, Verdict] = {}
         self._pictures: dict[str, Path] = {}
+        self._certified: dict[Path, str] = {}  # the overlays that a certificate holds
         self._wanted: dict[str, set[str]] = defaultdict(set)  # by family
         self._tasks: dict[str, _Order] = {}
         self._questions: dict[tuple[str, str], tuple[Question, str]] = {}
@@ -119,10 +118,12 @@ class Verdicts:
         ):
             return key
         known = item.evidence.controls.get(digest(reply)) if attempt.control else None
-        if known is not None and not overlay:
+        if known is not None:
             self.known[key] = known
+            if overlay:
+                self._certified[overlay] = item.evidence.overlays.get(digest(reply), "")
             return key
-        task = _Order(reply, question, attempt.control, item.awaiting, overlay=overlay, known=known)
+        task = _Order(reply, question, attempt.control, item.awaiting, overlay=overlay)
         if own:
             from physassay.verifiers import trials
 
@@ -159,6 +160,10 @@ class Verdicts:
                 task.overlay.parent.mkdir(parents=True, exist_ok=True)
             if caveat:
                 self._caveats[key] = caveat
+        for path, picture in self._certified.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if picture:
+                write_bytes(path, base64.b64decode(picture))
         for caveat in sorted(set(self._caveats.values())):
             warn(f"{caveat}, so those answers are graded again on every run.")
         for refusal in sorted(set(self.refusals.values())):

@@ -1,12 +1,16 @@
 """What the controls reply. They have known scores, and use the format that models are asked for."""
 
+import base64
+import tempfile
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from physassay.corpus import parts
 from physassay.corpus.family import Family
 from physassay.corpus.schema import Part
 from physassay.gold.checks.evidence import UNSHIFTED
-from physassay.grading import Grader
+from physassay.grading import Grader, Question
 from physassay.records import CertifiedVariant, Evidence
 from physassay.storage.files import digest
 from physassay.values.render import text
@@ -39,11 +43,21 @@ def graded(family: Family, variant: CertifiedVariant, grader: Grader) -> Certifi
     found = {}
     for name, evidence in variant.parts.items():
         question, verdicts = parts.certified(family, variant, name, evidence), {}
+        overlays = {}
         for said in replies(family.problem.parts[name], evidence, _USUAL_RUNS).values():
             for reply in said:
                 verdict = grader.grade(reply, question, trusted=True)
+                if question.comparison and verdict.value:
+                    overlays[digest(reply)] = _overlay(verdict.value, question, grader)
                 # Any other verdict may be due to this machine, or to the limits.
                 if not grader.take_caveat() and verdict.outcome in ("correct", "wrong"):
                     verdicts[digest(reply)] = verdict
-        found[name] = replace(evidence, controls=verdicts)
+        found[name] = replace(evidence, controls=verdicts, overlays=overlays)
     return replace(variant, parts=found)
+
+
+def _overlay(value: Tree, question: Question, grader: Grader) -> str:
+    """Empty if the family's comparison draws nothing for this value."""
+    with tempfile.TemporaryDirectory() as folder:
+        drawn = grader.overlay(value, question, path := Path(folder, "overlay.png"))
+        return base64.b64encode(path.read_bytes()).decode() if drawn else ""
