@@ -27,7 +27,7 @@ runs: 70
 models: [openai/fake]
 providers: {openai: {connections: 64}}
 """
-ROUNDS = 5
+ROUNDS = 3
 
 
 def main() -> None:
